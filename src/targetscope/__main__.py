@@ -1,0 +1,3 @@
+from targetscope.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""The dynamic programs, batched, for any lattice.
+
+scores: (B, T, S), a score for each word and state; minus infinity masks a state out
+transitions: (S + 1, S + 1), as `Lattice.transitions` gives them
+lengths: (B,), each at least 1; scores past a row's length are ignored, but must not be NaN
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from targetscope.lattice.structure import Bools, Floats, Ints
+
+_LOWEST = np.finfo(np.float64).min
+_SAFE_SPREAD = 600.0  # exp() underflows near -745.
+
+
+def word_mask(lengths: Ints) -> Bools:
+    """(B, T): where a row has a word."""
+    return np.arange(lengths.max()) < lengths[:, None]
+
+
+def pad(packed: NDArray[np.floating | np.bool_], lengths: Ints) -> Floats:
+    """Rows laid end to end, (words, S), to (B, T, S)."""
+    present = word_mask(lengths)
+    padded = np.zeros((*present.shape, packed.shape[-1]))
+    padded[present] = packed
+    return padded
+
+
+def log_sum_exp(values: Floats, axis: int) -> Floats:
+    top = np.maximum(values.max(axis, keepdims=True), _LOWEST)
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(values - top).sum(axis)) + top.squeeze(axis)
+
+
+def _scan(scores: Floats, opening: Floats, steps: Floats) -> Floats:
+    """(T, B, S) log sums over the ways to reach each state, without the state's own score."""
+    reached = np.empty_like(scores)
+    reached[0] = opening
+    weights = np.exp(steps)
+    tops = np.empty((*scores.shape[:2], 1))
+    with np.errstate(divide="ignore", over="ignore"):
+        for time in range(len(scores) - 1):
+            current = reached[time] + scores[time]
+            top = current.max(1, keepdims=True, initial=_LOWEST, out=tops[time])
+            current -= top
+            np.add(np.log(np.exp(current) @ weights), top, out=reached[time + 1])
+        # A matrix product is many times faster than a log-sum, but loses states that trail far behind.
+        behind = tops[:-1] - (reached[:-1] + scores[:-1])
+    unsafe = np.flatnonzero(((behind > _SAFE_SPREAD) & (behind < np.inf)).any((0, 2)))
+    for time in range(len(scores) - 1 if len(unsafe) else 0):
+        current = reached[time, unsafe] + scores[time, unsafe]
+        reached[time + 1, unsafe] = log_sum_exp(current[:, :, None] + steps, 1)
+    return reached
+
+
+class Posterior:
+    """The distribution over paths. `forward` includes a word's own score and `backward` does not."""
+
+    def __init__(self, scores: Floats, transitions: Floats, lengths: Ints) -> None:
+        self.scores, self.transitions, self.lengths = scores, transitions, lengths
+        by_time = np.ascontiguousarray(scores.swapaxes(0, 1))
+        self.forward = _scan(by_time, transitions[-1, :-1], transitions[:-1, :-1]).swapaxes(0, 1) + scores
+        rows = np.arange(len(lengths))
+        self.log_partition = log_sum_exp(self.forward[rows, lengths - 1] + transitions[:-1, -1], 1)
+        # Each row is reversed within its own length, which leaves the padding at the end.
+        mirrored = np.maximum(lengths - 1 - np.arange(scores.shape[1])[:, None], 0)
+        backward = _scan(by_time[mirrored, rows], transitions[:-1, -1], transitions[:-1, :-1].T)
+        self.backward = backward[mirrored.T, rows[:, None]]
+        self.backward[np.arange(scores.shape[1]) >= lengths[:, None]] = -np.inf
+
+    @cached_property
+    def marginals(self) -> Floats:
+        """(B, T, S) probability of each state at each word; 0 past a row's length."""
+        return np.exp(self.forward + self.backward - self.log_partition[:, None, None])
+
+    def transition_counts(self) -> Floats:
+        """(S + 1, S + 1) expected uses of each transition, summed over the batch."""
+        rows, times = np.nonzero(np.arange(self.scores.shape[1]) < self.lengths[:, None] - 1)
+        leaving = self.forward[rows, times] - self.log_partition[rows, None]
+        arriving = self.scores[rows, times + 1] + self.backward[rows, times + 1]
+        sources, destinations = np.nonzero(np.isfinite(self.transitions[:-1, :-1]))
+        counts = np.zeros_like(self.transitions)
+        counts[sources, destinations] = np.exp(
+            leaving[:, sources] + self.transitions[sources, destinations] + arriving[:, destinations]
+        ).sum(0)
+        counts[-1, :-1] = self.marginals[:, 0].sum(0)
+        counts[:-1, -1] = self.marginals[np.arange(len(self.lengths)), self.lengths - 1].sum(0)
+        return counts
+
+
+def argmax(scores: Floats, transitions: Floats, lengths: Ints) -> tuple[Ints, Floats]:
+    """Viterbi: the best paths, (B, T) with the edge index S past a row's length, and their scores, (B,)."""
+    batch, width, size = scores.shape
+    best = np.empty_like(scores)
+    best[:, 0] = transitions[-1, :-1] + scores[:, 0]
+    for time in range(1, width):
+        best[:, time] = (best[:, time - 1, :, None] + transitions[:-1, :-1]).max(1) + scores[:, time]
+    paths = np.full((batch, width + 1), size)
+    for time in reversed(range(width)):
+        choice = (best[:, time] + transitions[:-1, paths[:, time + 1]].T).argmax(1)
+        paths[:, time] = np.where(time < lengths, choice, size)
+    return paths[:, :-1], (best[np.arange(batch), lengths - 1] + transitions[:-1, -1]).max(1)

@@ -1,0 +1,171 @@
+"""The analyzer that every interface calls."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from targetscope.errors import TargetscopeError
+from targetscope.lattice.inference import pad
+from targetscope.runtime.batching import BATCH_WORDS, available_cores, plan_batches
+from targetscope.runtime.decoding import Decoder
+from targetscope.runtime.document import Document
+from targetscope.runtime.folder import BUNDLED, locate
+from targetscope.runtime.model import Model, Scores, open_model
+from targetscope.text.names import MentionFinder
+from targetscope.text.windows import Window
+from targetscope.types import Query, Result, Wanted
+
+_BATCHES_A_BLOCK = 6
+"""For each worker. A block is sorted by length, and is how far `analyze_many` reads ahead."""
+
+
+class _Batch(NamedTuple):
+    windows: list[tuple[Document, Window]]
+    scores: Callable[[], Scores]
+
+
+class _Block(NamedTuple):
+    entries: list[Document | Result]
+    batches: deque[_Batch]
+
+
+class Analyzer:
+    """Finds targets and their sentiment. Get one from `load`; it pickles and is safe across threads."""
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        threshold: float | None = None,
+        kind: str | None = None,
+        threads: int | None = None,
+        folder: Path | None = None,
+        device: str = "cpu",
+    ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise TargetscopeError(f"the threshold must be between 0 and 1, not {threshold}")
+        if kind is not None and kind not in model.manifest.kinds:
+            known = " or ".join(model.manifest.kinds) or "no kinds"
+            raise TargetscopeError(f"unknown kind {kind!r}; this model gives {known}")
+        if threads is not None and threads < 1:
+            raise TargetscopeError(f"threads must be 1 or more, not {threads}")
+        self.model, self.folder, self.device = model, folder, device
+        self.threshold, self.kind, self._requested_threads = threshold, kind, threads
+        self.threads = threads or available_cores()
+        self._decoder = Decoder(model.manifest, threshold)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = {"threshold": self.threshold, "kind": self.kind, "threads": self._requested_threads}
+        return partial(load, device=self.device, **options), (None if self.folder == BUNDLED else self.folder,)
+
+    def analyze(self, text: str, targets: Wanted | None = None) -> Result:
+        """The targets of one text or, given `targets`, the sentiment toward exactly those."""
+        (result,) = self.analyze_many([text], targets)
+        if result.error:
+            raise TargetscopeError(result.error)
+        return result
+
+    def analyze_many(self, texts: Iterable[str | Query], targets: Wanted | None = None) -> Iterator[Result]:
+        """One result for each text, lazily and in order. A bad text gets an `error` and the rest go on."""
+        if isinstance(texts, str):
+            raise TargetscopeError("analyze_many takes many texts; for one, call analyze")
+        return self._stream(texts, None if targets is None else MentionFinder(targets))
+
+    def _stream(self, texts: Iterable[str | Query], finder: MentionFinder | None) -> Iterator[Result]:
+        # Workers run only the network, which frees the GIL. This thread prepares the next block and decodes
+        # the last one meanwhile.
+        workers = ThreadPoolExecutor(self.threads)
+        blocks: deque[_Block] = deque()
+        try:
+            entries: list[Document | Result] = []
+            room = full = BATCH_WORDS * _BATCHES_A_BLOCK * self.threads
+            for text in texts:
+                entry = self._prepare(text, finder)
+                entries.append(entry)
+                room -= 1 + (len(entry.words.forms) if isinstance(entry, Document) else len(entry.text) // 5)
+                if room <= 0:
+                    blocks.append(self._submit(entries, workers))
+                    entries, room = [], full
+                    if len(blocks) > 1:
+                        yield from self._finish(blocks.popleft())
+            blocks.append(self._submit(entries, workers))
+            while blocks:
+                yield from self._finish(blocks.popleft())
+        finally:
+            workers.shutdown(cancel_futures=True)
+
+    def _prepare(self, item: str | Query, finder: MentionFinder | None) -> Document | Result:
+        text = item.text if isinstance(item, Query) else item
+        try:
+            if isinstance(item, Query) and item.targets is not None:
+                finder = MentionFinder(item.targets)
+            return Document(text, finder)
+        except TargetscopeError as error:
+            return Result(text if isinstance(text, str) else "", error=str(error))
+
+    def _submit(self, entries: list[Document | Result], workers: Executor) -> _Block:
+        encoder = self.model.encoder
+        windows = [(entry, w) for entry in entries if isinstance(entry, Document) for w in entry.windows]
+        plan = plan_batches([window.end - window.start for _, window in windows], self.threads)
+        batches: deque[_Batch] = deque()
+        for indices in plan:
+            chosen = [windows[index] for index in indices]
+            inputs = encoder.collate([encoder.encode(d.words.forms[w.start : w.end]) for d, w in chosen])
+            run: Callable[[], Scores] = partial(self.model.score, inputs)
+            alone = len(plan) == 1 or self.threads == 1
+            batches.append(_Batch(chosen, run if alone else workers.submit(run).result))
+        return _Block(entries, batches)
+
+    def _finish(self, block: _Block) -> list[Result]:
+        while block.batches:
+            self._decode(block.batches.popleft())
+        return [entry.result(self.kind) if isinstance(entry, Document) else entry for entry in block.entries]
+
+    def _decode(self, batch: _Batch) -> None:
+        lengths = np.array([window.end - window.start for _, window in batch.windows])
+        scores = pad(batch.scores(), lengths)
+        free = [row for row, (document, _) in enumerate(batch.windows) if document.mentions is None]
+        if free:
+            for row, targets in zip(free, self._decoder.decode(scores[free], lengths[free]), strict=True):
+                document, window = batch.windows[row]
+                for found in targets:
+                    document.add(window, found)
+        given = [
+            (row, mention, span)
+            for row, (document, window) in enumerate(batch.windows)
+            if document.mentions is not None
+            for mention, span in document.mentions[window]
+        ]
+        for first in range(0, len(given), _GIVEN_AT_ONCE):
+            rows, mentions, spans = map(list, zip(*given[first : first + _GIVEN_AT_ONCE], strict=True))
+            answers = self._decoder.decode_given(scores[rows], lengths[rows], spans)
+            for row, mention, found in zip(rows, mentions, answers, strict=True):
+                document, window = batch.windows[row]
+                document.add(window, found, mention)
+
+
+_GIVEN_AT_ONCE = 128
+
+
+def load(
+    model: str | Path | None = None,
+    *,
+    threshold: float | None = None,
+    kind: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+) -> Analyzer:
+    """Load the bundled model, a model folder or a Hugging Face id.
+
+    `threshold` is the least confidence reported: higher for precision, lower for recall. `kind` keeps only
+    "entity" or "aspect" targets. `threads` defaults to every available core.
+    """
+    folder = locate(model)
+    return Analyzer(
+        open_model(folder, device), threshold=threshold, kind=kind, threads=threads, folder=folder, device=device
+    )

@@ -1,0 +1,76 @@
+"""One text on its way through the analyzer: its words and windows, then its targets."""
+
+from bisect import bisect_right
+
+from targetscope.errors import TargetscopeError
+from targetscope.runtime.decoding import Found
+from targetscope.text.names import Mention, MentionFinder
+from targetscope.text.windows import Window, begins_sentence, split_windows
+from targetscope.text.words import split_words
+from targetscope.types import Result, Span, Target
+
+MAX_CHARACTERS = 2_000_000
+
+
+class Document:
+    """`mentions` is None when the model is to find the targets; else it has the given ones by window."""
+
+    __slots__ = ("_targets", "mentions", "text", "windows", "words")
+
+    def __init__(self, text: str, finder: MentionFinder | None) -> None:
+        if not isinstance(text, str):
+            raise TargetscopeError(f"expected text, not {type(text).__name__}")
+        if len(text) > MAX_CHARACTERS:
+            raise TargetscopeError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+        self.text = text
+        self.words = split_words(text)
+        self.windows = split_windows(text, self.words)
+        self.mentions: dict[Window, list[tuple[Mention, tuple[int, int]]]] | None = None
+        self._targets: list[Target] = []
+        if finder is not None:
+            self._place(finder.find(text))
+
+    def _place(self, mentions: list[Mention]) -> None:
+        self.mentions = {}
+        for mention in mentions:
+            covered = self.words.covering(mention.start, mention.end)
+            if not covered:
+                raise TargetscopeError(f"span {mention.start}:{mention.end} holds no word")
+            window = self.windows[bisect_right(self.windows, covered.start, key=lambda w: w.core.start) - 1]
+            span = covered.start - window.start, min(covered.stop, window.end) - window.start
+            self.mentions.setdefault(window, []).append((mention, span))
+        self.windows = list(self.mentions)
+
+    def add(self, window: Window, found: Found, mention: Mention | None = None) -> None:
+        first, stop = window.start + found.start, window.start + found.end
+        if first not in window.core:
+            return
+        text, words = self.text, self.words
+        start, end, name = mention or (words.starts[first], words.ends[stop - 1], None)
+        # A scope stays inside its target's sentence.
+        while first > window.start + found.scope_start and not begins_sentence(text, words, first):
+            first -= 1
+        while stop < window.start + found.scope_end and not begins_sentence(text, words, stop):
+            stop += 1
+        scope = Span(min(start, words.starts[first]), max(end, words.ends[stop - 1]))
+        self._targets.append(
+            Target(
+                text[start:end],
+                start,
+                end,
+                found.polarity,
+                found.confidence,
+                found.probabilities,
+                scope,
+                found.kind,
+                name,
+            )
+        )
+
+    def result(self, kind: str | None) -> Result:
+        kept: list[Target] = []
+        for target in sorted(self._targets, key=lambda target: (target.start, target.end)):
+            # Overlapping windows can disagree about a target that straddles their cut.
+            if self.mentions is not None or not kept or kept[-1].end <= target.start:
+                kept.append(target)
+        return Result(self.text, tuple(target for target in kept if kind in (None, target.kind)))

@@ -1,0 +1,227 @@
+"""From labelled examples to a model folder."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+
+from targetscope.errors import TargetscopeError
+from targetscope.files import check_destination, replacing
+from targetscope.metrics.calibration import fit_calibration
+from targetscope.metrics.scores import MEASURES, judgeable, outcomes, score
+from targetscope.runtime.analyzer import Analyzer
+from targetscope.runtime.batching import available_cores, plan_batches
+from targetscope.runtime.folder import (
+    ENCODER,
+    GRAPH,
+    MANIFEST,
+    TOKENIZER,
+    Manifest,
+    fingerprint,
+    locate,
+    write_manifest,
+)
+from targetscope.runtime.model import Model, open_model
+from targetscope.text.pieces import PieceEncoder
+from targetscope.training.encoders import load_pretrained, wrap_encoder
+from targetscope.training.export import export_graph, import_scorer
+from targetscope.training.instances import Instance, make_instances
+from targetscope.training.loop import Trainer
+from targetscope.training.losses import LOSSES
+from targetscope.training.recipes import DEFAULT_ENCODER, RECIPES, Recipe
+from targetscope.training.scorers import TransformerScorer
+from targetscope.training.teacher import add_teacher_scores
+from targetscope.types import ANY, KINDS, Annotation, Example, Target
+
+logger = logging.getLogger(__name__)
+_DEV_SHARE, _LEAST_DEV, _MOST_DEV = 0.1, 50, 1000
+_SAMPLE_PASSAGES = 400
+_MAX_LABELS = 100
+
+Progress = Callable[[str, int, int], None]
+"""Told a stage's name, its steps done and its steps in all."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of `targetscope train`. None leaves the choice to the recipe."""
+
+    recipe: str = "default"
+    encoder: str | None = None
+    start_from: str | None = None
+    teacher: str | None = None
+    epochs: int | None = None
+    learning_rate: float | None = None
+    batch_words: int | None = None
+    loss: str | None = None
+    seed: int = 0
+    language: str | None = None
+    int8: bool = True
+
+
+def train(
+    examples: Sequence[Example],
+    output: Path,
+    settings: Settings,
+    *,
+    dev: Sequence[Example] | None = None,
+    unlabelled: Sequence[str] = (),
+    overwrite: bool = False,
+    progress: Progress = lambda stage, done, total: None,
+) -> Manifest:
+    """Train and write a model folder. The same call after a kill resumes from the last checkpoint."""
+    _check(settings, output, bool(unlabelled), overwrite)
+    torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
+    torch.manual_seed(settings.seed)
+    teacher = open_model(locate(settings.teacher)) if settings.teacher else None
+    manifest = _describe(settings, [*examples, *(dev or ())], teacher)
+    scratch = _scratch_folder(output, settings, examples, dev, unlabelled)
+    if dev is None:
+        examples, dev = _split(examples, settings.seed)
+    scorer, encoder, manifest = _starting_point(settings, manifest)
+    lattice = manifest.build_lattice()
+    open_texts = [Example(text, (), (ANY,)) for text in unlabelled]
+    instances = make_instances([*examples, *open_texts], encoder, lattice)
+    if not instances:
+        raise TargetscopeError("there is nothing to train on")
+    if teacher:
+        add_teacher_scores(instances, teacher, scratch, partial(progress, "Teacher"))
+    recipe = _complete(settings, instances, scorer)
+    trainer = Trainer(scorer, encoder, lattice, recipe, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    logger.info("Training on %d passages (%s), with %d texts for dev", len(instances), trainer.device, len(dev))
+
+    def current() -> Model:
+        learned = trainer.learned_transitions()
+        transitions = None if learned is None else tuple(map(tuple, learned.tolist()))
+        return Model(msgspec.structs.replace(manifest, transitions=transitions), encoder, trainer.score)
+
+    trainer.fit(
+        instances,
+        seed=settings.seed,
+        checkpoint=scratch / "checkpoint.safetensors",
+        dev_f1=(lambda: _dev_f1(Analyzer(current(), threads=1), dev)) if dev else None,
+        on_step=partial(progress, "Training"),
+    )
+    with replacing(output) as draft:
+        draft.mkdir()
+        encoder.tokenizer.save(str(draft / TOKENIZER), pretty=False)
+        scorer.encoder.config.to_json_file(draft / ENCODER)
+        sample = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
+        rows = [instances[index].encoded for index in sample]
+        batches = [encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)]
+        export_graph(scorer, batches, draft / GRAPH, int8=settings.int8)
+        write_manifest(draft, current().manifest)
+        manifest = _calibrated(open_model(draft), dev)
+        write_manifest(draft, msgspec.structs.replace(manifest, language=settings.language))
+    shutil.rmtree(scratch, ignore_errors=True)
+    return manifest
+
+
+def _check(settings: Settings, output: Path, has_unlabelled: bool, overwrite: bool) -> None:
+    for what, name, known in (("recipe", settings.recipe, RECIPES), ("loss", settings.loss or "log", LOSSES)):
+        if name not in known:
+            raise TargetscopeError(f"unknown {what} {name!r}; choose from {', '.join(known)}")
+    if settings.encoder and settings.start_from:
+        raise TargetscopeError("--from brings its own encoder; leave out --encoder")
+    if has_unlabelled and not settings.teacher:
+        raise TargetscopeError("unlabelled text needs a --teacher to label it")
+    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+        own = {MANIFEST, GRAPH, TOKENIZER, ENCODER}
+        if not output.is_dir() or not {path.name for path in output.iterdir()} <= own:
+            raise TargetscopeError(f"{output} holds something other than a model; choose another folder")
+        check_destination(output, overwrite=overwrite)
+    output.resolve().parent.mkdir(parents=True, exist_ok=True)
+
+
+def _describe(settings: Settings, examples: Sequence[Example], teacher: Model | None) -> Manifest:
+    recipe = RECIPES[settings.recipe]
+    targets = [(example, target) for example in examples for target in example.targets]
+    labels = tuple(sorted({target.polarity for _, target in targets if target.polarity}))
+    kinds = KINDS if any(target.kind for _, target in targets) else ()
+    if teacher:
+        if teacher.manifest.lattice != recipe.lattice or teacher.manifest.transitions:
+            raise TargetscopeError(f"the teacher was trained with another recipe, {teacher.manifest.recipe}")
+        labels, kinds = teacher.manifest.labels, teacher.manifest.kinds
+    if not 0 < len(labels) <= _MAX_LABELS:
+        raise TargetscopeError(f"the data has {len(labels)} polarity labels; training needs 1 to {_MAX_LABELS}")
+    for example, target in targets:
+        if target.polarity not in (None, *labels):
+            raise TargetscopeError(f"{example.origin}: the teacher does not know the label {target.polarity!r}")
+        if target.kind not in (None, *KINDS):
+            raise TargetscopeError(f"{example.origin}: kind is {' or '.join(KINDS)}, not {target.kind!r}")
+    return Manifest(
+        recipe=settings.recipe, labels=labels, kinds=kinds, lattice=recipe.lattice, decoding=recipe.decoding
+    )
+
+
+def _scratch_folder(output: Path, settings: Settings, *data: object) -> Path:
+    """Named by everything that decides the run, so that only the same run resumes from it."""
+    models = [fingerprint(locate(model)) for model in (settings.start_from, settings.teacher) if model]
+    digest = hashlib.sha256(repr((settings, models, data)).encode()).hexdigest()
+    output = output.resolve()
+    return output.with_name(f"{output.name}.checkpoint-{digest[:8]}")
+
+
+def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    """Hold out a tenth of the texts, unless that is too few to choose an epoch by."""
+    texts = list(dict.fromkeys(example.text for example in examples))
+    size = min(round(len(texts) * _DEV_SHARE), _MOST_DEV)
+    chosen = np.random.default_rng(seed).permutation(len(texts))[: size if size >= _LEAST_DEV else 0]
+    held_out = {texts[index] for index in chosen}
+    return [e for e in examples if e.text not in held_out], [e for e in examples if e.text in held_out]
+
+
+def _starting_point(settings: Settings, manifest: Manifest) -> tuple[TransformerScorer, PieceEncoder, Manifest]:
+    if settings.start_from:
+        folder = locate(settings.start_from)
+        start = open_model(folder)
+        kinds = manifest.kinds if settings.teacher else manifest.kinds or start.manifest.kinds
+        manifest = msgspec.structs.replace(manifest, encoder=start.manifest.encoder, kinds=kinds)
+        return import_scorer(folder).relabelled(manifest.build_lattice()), start.encoder, manifest
+    name = settings.encoder or DEFAULT_ENCODER
+    model, tokenizer = load_pretrained(name)
+    manifest = msgspec.structs.replace(manifest, encoder=Path(name).name if Path(name).exists() else name)
+    return TransformerScorer(wrap_encoder(model), manifest.build_lattice()), PieceEncoder(tokenizer), manifest
+
+
+def _complete(settings: Settings, instances: Sequence[Instance], scorer: TransformerScorer) -> Recipe:
+    recipe = RECIPES[settings.recipe]
+    batch_words = settings.batch_words or recipe.batch_words
+    steps_an_epoch = sum(len(instance.forms) for instance in instances) / batch_words
+    # Small data needs more passes to make enough steps; wide encoders need gentler ones.
+    epochs = int(np.clip(round((100 if settings.start_from else 800) / steps_an_epoch), 3, 30))
+    width = scorer.encoder.config.hidden_size
+    rate = (1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5) / (2 if settings.start_from else 1)
+    return replace(
+        recipe,
+        batch_words=batch_words,
+        epochs=settings.epochs or recipe.epochs or epochs,
+        learning_rate=settings.learning_rate or recipe.learning_rate or rate,
+        loss=settings.loss or recipe.loss,
+    )
+
+
+def _predict(analyzer: Analyzer, dev: Sequence[Example]) -> tuple[list[list[Annotation]], list[list[Target]]]:
+    results = analyzer.analyze_many(example.text for example in dev)
+    pairs = [judgeable(example, result.targets) for example, result in zip(dev, results, strict=True)]
+    return [gold for gold, _ in pairs], [predicted for _, predicted in pairs]
+
+
+def _dev_f1(analyzer: Analyzer, dev: Sequence[Example]) -> float:
+    return score(MEASURES["sentiment"], *_predict(analyzer, dev)).f1
+
+
+def _calibrated(model: Model, dev: Sequence[Example]) -> Manifest:
+    """The manifest with confidences fitted to the dev set, and the exported model's score there."""
+    if not dev:
+        return model.manifest
+    calibration = fit_calibration(*outcomes(*_predict(Analyzer(model, threshold=0.15), dev)))
+    manifest = msgspec.structs.replace(model.manifest, calibration=calibration)
+    return msgspec.structs.replace(manifest, dev_f1=_dev_f1(Analyzer(replace(model, manifest=manifest)), dev))
