@@ -9,12 +9,16 @@ from pathlib import Path
 from targetscope.errors import TargetscopeError
 
 
-def check_destination(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool) -> None:
+def check_destination(
+    path: Path, *, inputs: Iterable[Path] = (), overwrite: bool, folder: bool = False
+) -> None:
     """Refuse to replace an input at all, or anything else unasked."""
     if not path.exists():
         return
     if any(source.exists() and path.samefile(source) for source in inputs):
         raise TargetscopeError(f"{path} is also the input; choose another output")
+    if path.is_dir() and not folder:
+        raise TargetscopeError(f"{path} is a folder; name a file")
     if not overwrite:
         raise TargetscopeError(f"{path} already exists; choose another name or pass --overwrite")
 

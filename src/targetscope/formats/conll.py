@@ -9,7 +9,9 @@ import regex
 
 from targetscope.errors import TargetscopeError
 from targetscope.formats.labels import checked_example, join_tokens
+from targetscope.formats.native import Records
 from targetscope.formats.textfile import numbered_lines, suffix
+from targetscope.text.words import split_words
 from targetscope.types import Annotation, Example
 
 _HEADER = regex.compile(r"## ?Tweet|-DOCSTART-|# \w+( \w+)? ?=")
@@ -63,3 +65,22 @@ def _unescape(token: str) -> str:
     r"""The Spanish tweets spell "é" as \xe9, and an emoji as two \u escapes."""
     token = _ESCAPE.sub(lambda match: chr(min(int(match[match.lastindex or 0], 16), 0x10FFFF)), token)
     return token.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def write_conll(records: Records, path: Path) -> None:
+    """BIO tags. The format keeps words and their labels, but not the white space between words."""
+    with path.open("w", encoding="utf-8") as file:
+        for number, record in enumerate(records(), 1):
+            position = 0
+            for target in sorted((t for t in record.targets if not t.optional), key=lambda t: t.start):
+                if target.start < position:
+                    raise TargetscopeError(f"text {number} has overlapping targets, which CoNLL cannot hold")
+                file.writelines(
+                    f"{word}\tO\n" for word in split_words(record.text[position : target.start]).forms
+                )
+                label = f"-{target.polarity}" if target.polarity else ""
+                for index, word in enumerate(split_words(record.text[target.start : target.end]).forms):
+                    file.write(f"{word}\t{'I' if index else 'B'}{label}\n")
+                position = target.end
+            file.writelines(f"{word}\tO\n" for word in split_words(record.text[position:]).forms)
+            file.write("\n")

@@ -1,4 +1,4 @@
-"""What every reader of labelled data shares: spellings of labels, checks and tags to spans."""
+"""What every reader of labelled data shares: spellings of labels, checks, and finding spans."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,9 +15,15 @@ _POLARITIES = {
 
 
 def normal_label(label: str) -> str:
-    """"POS" and "Positive" are "positive"; a user's own labels stay as they are."""
+    """Both "POS" and "Positive" are "positive"; a user's own labels stay as they are."""
     label = label.strip()
     return _POLARITIES.get(label.lower(), label)
+
+
+def outside_error(origin: str, start: int, end: int, text: str) -> TargetscopeError:
+    return TargetscopeError(
+        f"{origin}: span {start}:{end} is empty or outside its text of {len(text)} characters"
+    )
 
 
 def checked_example(
@@ -28,10 +34,7 @@ def checked_example(
     for target in targets:
         for span in (target, *target.opinions):
             if not 0 <= span.start < span.end <= len(text):
-                raise TargetscopeError(
-                    f"{origin}: span {span.start}:{span.end} is empty or outside its text "
-                    f"of {len(text)} characters"
-                )
+                raise outside_error(origin, span.start, span.end, text)
         covered = text[target.start : target.end]
         if covered.isspace():
             raise TargetscopeError(f"{origin}: span {target.start}:{target.end} holds only white space")

@@ -1,15 +1,14 @@
 """Precision, recall and F1 over targets. Every match is one to one."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from targetscope.types import ANY, Annotation, Example, Target
 
 Labelled = Annotation | Target
 Targets = Sequence[Labelled]
-Predicted = TypeVar("Predicted", Annotation, Target)
 
 
 class Counts(NamedTuple):
@@ -76,18 +75,27 @@ def score(measure: Measure, gold: Sequence[Targets], predicted: Sequence[Targets
     )
 
 
-def outcomes(gold: Sequence[Targets], predicted: Sequence[Sequence[Target]]) -> tuple[list[float], list[bool]]:
+def outcomes(gold: Sequence[Targets], predicted: Sequence[Targets]) -> tuple[list[float], list[bool]]:
     """Each prediction's confidence, and whether its span and polarity are right."""
     confidence, correct = [], []
     for expected, given in zip(gold, predicted, strict=True):
         keys = {(target.start, target.end, target.polarity) for target in expected}
-        confidence += [target.confidence for target in given]
-        correct += [(target.start, target.end, target.polarity) in keys for target in given]
+        for target in given:
+            if isinstance(target, Target):
+                confidence.append(target.confidence)
+                correct.append((target.start, target.end, target.polarity) in keys)
     return confidence, correct
 
 
-def judgeable(example: Example, predicted: Sequence[Predicted]) -> tuple[list[Annotation], list[Predicted]]:
-    """Gold and predicted targets, less those on which a partial labelling is silent."""
+def judgeable(
+    examples: Sequence[Example], predictions: Iterable[Targets]
+) -> tuple[list[Targets], list[Targets]]:
+    """Gold and predicted targets for each text, less those on which a partial labelling is silent."""
+    pairs = [_judgeable(*pair) for pair in zip(examples, predictions, strict=True)]
+    return [gold for gold, _ in pairs], [predicted for _, predicted in pairs]
+
+
+def _judgeable(example: Example, predicted: Targets) -> tuple[Targets, Targets]:
     vague = [t for t in example.targets if t.polarity is None or t.rough or t.optional]
     gold = [target for target in example.targets if target not in vague]
 

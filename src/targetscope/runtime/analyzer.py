@@ -61,7 +61,9 @@ class Analyzer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         options = {"threshold": self.threshold, "kind": self.kind, "threads": self._requested_threads}
-        return partial(load, device=self.device, **options), (None if self.folder == BUNDLED else self.folder,)
+        return partial(load, device=self.device, **options), (
+            None if self.folder == BUNDLED else self.folder,
+        )
 
     def analyze(self, text: str, targets: Wanted | None = None) -> Result:
         """The targets of one text or, given `targets`, the sentiment toward exactly those."""
@@ -167,5 +169,10 @@ def load(
     """
     folder = locate(model)
     return Analyzer(
-        open_model(folder, device), threshold=threshold, kind=kind, threads=threads, folder=folder, device=device
+        open_model(folder, device),
+        threshold=threshold,
+        kind=kind,
+        threads=threads,
+        folder=folder,
+        device=device,
     )

@@ -71,7 +71,9 @@ def _download(repository: str) -> Path:
         return Path(snapshot_download(repository, allow_patterns=[MANIFEST, GRAPH, TOKENIZER, ENCODER]))
     except Exception as error:  # The Hub's client raises many unrelated types.
         cause = str(error).strip().splitlines()[0]
-        raise TargetscopeError(f"{repository}: not a folder, and not fetched from the Hub: {cause}") from error
+        raise TargetscopeError(
+            f"{repository}: not a folder, and not fetched from the Hub: {cause}"
+        ) from error
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -34,7 +34,9 @@ def open_model(folder: Path, device: str = "cpu") -> Model:
     except Exception as error:  # tokenizers raises plain exceptions.
         raise TargetscopeError(f"{folder / TOKENIZER}: broken or missing tokenizer: {error}") from error
     try:
-        session = onnxruntime.InferenceSession(folder / GRAPH, _options(), providers, disabled_optimizers=_SLOW)
+        session = onnxruntime.InferenceSession(
+            folder / GRAPH, _options(), providers, disabled_optimizers=_SLOW
+        )
     except Exception as error:  # ONNX Runtime's exceptions share no base class.
         raise TargetscopeError(f"{folder / GRAPH}: broken or missing network: {error}") from error
     states = manifest.build_lattice().size

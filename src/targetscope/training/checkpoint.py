@@ -26,7 +26,11 @@ def learned_weights(scorer: nn.Module) -> dict[str, Tensor]:
 
 
 def save_checkpoint(
-    path: Path, scorer: nn.Module, optimizer: torch.optim.Optimizer, best: dict[str, Tensor], position: Position
+    path: Path,
+    scorer: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    best: dict[str, Tensor],
+    position: Position,
 ) -> None:
     tensors = {f"weights/{name}": tensor for name, tensor in learned_weights(scorer).items()}
     tensors |= {f"best/{name}": tensor for name, tensor in best.items()}

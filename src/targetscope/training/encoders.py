@@ -50,7 +50,9 @@ class Encoder(nn.Module):
         super().__init__()
         self.config = model.config
         self.pieces = model.get_input_embeddings().requires_grad_(False)
-        self.shapes = nn.Embedding.from_pretrained(torch.zeros(SHAPES, self.pieces.embedding_dim), freeze=False)
+        self.shapes = nn.Embedding.from_pretrained(
+            torch.zeros(SHAPES, self.pieces.embedding_dim), freeze=False
+        )
 
 
 def wrap_encoder(model: Any) -> Encoder:
@@ -91,13 +93,17 @@ class PackedEncoder(Encoder):
         pieces, shapes, positions, places, heads = (
             _rounded_up(inputs[name]) for name in ("pieces", "shapes", "positions", "places", "heads")
         )
-        hidden = self.dropout(self.norm(self.pieces(pieces) + self.shapes(shapes) + self.positions(positions)))
+        hidden = self.dropout(
+            self.norm(self.pieces(pieces) + self.shapes(shapes) + self.positions(positions))
+        )
         bias = (inputs["present"][:, None, None, :].float() - 1) * 1e9
         for layer in self.layers[:-1]:
             hidden = layer(hidden, hidden, inputs["slots"], bias, places)
         # Only each word's first piece is scored, so the last layer finishes no other.
         last = self.layers[-1]
-        hidden = last(hidden, hidden.index_select(0, heads), inputs["slots"], bias, places.index_select(0, heads))
+        hidden = last(
+            hidden, hidden.index_select(0, heads), inputs["slots"], bias, places.index_select(0, heads)
+        )
         return hidden if torch.jit.is_tracing() else hidden[: len(inputs["heads"])]
 
 
@@ -113,13 +119,17 @@ class _Layer(nn.Module):
         attention = layer.attention.self
         parts = attention.query, attention.key, attention.value
         self.project = nn.Linear(self.width, 3 * self.width)
-        self.project.load_state_dict({n: torch.cat([getattr(p, n) for p in parts]) for n in ("weight", "bias")})
+        self.project.load_state_dict(
+            {n: torch.cat([getattr(p, n) for p in parts]) for n in ("weight", "bias")}
+        )
         self.merge, self.merge_norm = layer.attention.output.dense, layer.attention.output.LayerNorm
         self.expand, self.contract = layer.intermediate.dense, layer.output.dense
         self.norm = layer.output.LayerNorm
         self.dropout = Dropout(config.hidden_dropout_prob)
 
-    def forward(self, hidden: Tensor, residual: Tensor, slots: Tensor, bias: Tensor, places: Tensor) -> Tensor:
+    def forward(
+        self, hidden: Tensor, residual: Tensor, slots: Tensor, bias: Tensor, places: Tensor
+    ) -> Tensor:
         """Returns the rows at `places`, whose inputs are `residual`."""
         attended = self._attend(self.project(hidden), slots, bias).index_select(0, places)
         hidden = self.merge_norm(residual + self.dropout(self.merge(attended)))

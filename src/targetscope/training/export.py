@@ -70,7 +70,11 @@ def import_scorer(folder: Path) -> TransformerScorer:
     graph = onnx.load(folder / GRAPH, load_external_data=False).graph
     stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
     # The exporter stores equal tensors once, and names the others through Identity nodes.
-    stored |= {n.output[0]: stored[n.input[0]] for n in graph.node if n.op_type == "Identity" and n.input[0] in stored}
+    stored |= {
+        n.output[0]: stored[n.input[0]]
+        for n in graph.node
+        if n.op_type == "Identity" and n.input[0] in stored
+    }
     weights = {name.removeprefix(_PREFIX): tensor for name, tensor in dequantize(stored).items()}
     scorer.load_state_dict(weights, strict=False)
     return scorer

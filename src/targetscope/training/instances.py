@@ -39,7 +39,9 @@ def make_instances(examples: Iterable[Example], encoder: PieceEncoder, lattice: 
     for example in examples:
         words = split_words(example.text)
         edges = set(words.starts), set(words.ends)
-        widened += [example.origin for t in example.targets if t.start not in edges[0] or t.end not in edges[1]]
+        widened += [
+            example.origin for t in example.targets if t.start not in edges[0] or t.end not in edges[1]
+        ]
         targets, lost = _without_overlaps([_in_words(target, words) for target in example.targets])
         dropped += [example.origin] * lost
         for window in split_windows(example.text, words):

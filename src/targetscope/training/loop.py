@@ -35,7 +35,9 @@ def plan_epoch(lengths: Sequence[int], batch_words: int, random: np.random.Gener
     room = 0
     for number, first in enumerate(range(0, len(order), _SORTED_TOGETHER)):
         # Alternate directions, so that a batch across two pools still has similar lengths.
-        pool = sorted(order[first : first + _SORTED_TOGETHER], key=lengths.__getitem__, reverse=number % 2 == 1)
+        pool = sorted(
+            order[first : first + _SORTED_TOGETHER], key=lengths.__getitem__, reverse=number % 2 == 1
+        )
         for index in pool:
             if room < lengths[index] / 2:
                 batches.append([])
@@ -99,7 +101,9 @@ class Trainer:
                     best = learned_weights(self.scorer)
                 position.dev_f1.append(f1)
                 scored = f", dev F1 {f1:.2f}" if dev_f1 else ""
-                logger.info("Epoch %d of %d: loss %.3f%s", len(position.dev_f1), len(epochs), loss / seen, scored)
+                logger.info(
+                    "Epoch %d of %d: loss %.3f%s", len(position.dev_f1), len(epochs), loss / seen, scored
+                )
                 loss = seen = 0.0
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 save_checkpoint(checkpoint, self.scorer, optimizer, best, position)
@@ -112,7 +116,9 @@ class Trainer:
         cuda = self.device.type == "cuda"
         bf16 = torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
         with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16):
-            return self.scorer({name: torch.from_numpy(a).to(self.device) for name, a in inputs.items()}).float()
+            return self.scorer(
+                {name: torch.from_numpy(a).to(self.device) for name, a in inputs.items()}
+            ).float()
 
     def _step(self, instances: Sequence[Instance], optimizer: torch.optim.Optimizer) -> float:
         if not self.scorer.training:
@@ -141,7 +147,9 @@ class Trainer:
         if self.scorer.transitions is not None:
             self.scorer.transitions.grad = torch.as_tensor(loss.transitions).to(scores)
         if self.recipe.max_gradient_norm:
-            torch.nn.utils.clip_grad_norm_(self.scorer.parameters(), self.recipe.max_gradient_norm, foreach=True)
+            torch.nn.utils.clip_grad_norm_(
+                self.scorer.parameters(), self.recipe.max_gradient_norm, foreach=True
+            )
         optimizer.step()
         optimizer.zero_grad()
         return loss.value

@@ -19,7 +19,9 @@ class Counts(NamedTuple):
     transitions: Floats | float
 
     def minus(self, other: "Counts") -> "Counts":
-        return Counts(self.value - other.value, self.states - other.states, self.transitions - other.transitions)
+        return Counts(
+            self.value - other.value, self.states - other.states, self.transitions - other.transitions
+        )
 
 
 class Batch(NamedTuple):

@@ -19,7 +19,13 @@ def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
 class _Int8Product(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, x: Tensor, scale: Tensor, zero: Tensor, weight: Tensor, weight_scale: Tensor, bias: Tensor
+        context: Any,
+        x: Tensor,
+        scale: Tensor,
+        zero: Tensor,
+        weight: Tensor,
+        weight_scale: Tensor,
+        bias: Tensor,
     ) -> Tensor:
         levels = (x / scale + zero).round().clamp(0, 255) - zero
         return levels @ weight.float() * (scale * weight_scale) + bias
@@ -29,7 +35,14 @@ class _Int8Product(torch.autograd.Function):
         levels = graph.op("QuantizeLinear", x, scale, zero)
         weight_zero = graph.op("Constant", value_t=torch.zeros(bias.type().sizes(), dtype=torch.int8))
         product = graph.op(
-            "com.microsoft::MatMulIntegerToFloat", levels, weight, scale, weight_scale, zero, weight_zero, bias
+            "com.microsoft::MatMulIntegerToFloat",
+            levels,
+            weight,
+            scale,
+            weight_scale,
+            zero,
+            weight_zero,
+            bias,
         )
         return product.setType(x.type().with_sizes([None] * (x.type().dim() or 2)))
 
@@ -81,7 +94,9 @@ def quantize(scorer: nn.Module, run_sample: Callable[[], None]) -> None:
         for name, layer in scorer.named_modules()
         if isinstance(layer, nn.Linear | nn.Embedding) and min(layer.weight.shape) >= _SMALLEST_QUANTIZED
     }
-    hooks = [layer.register_forward_pre_hook(observe) for layer in layers.values() if isinstance(layer, nn.Linear)]
+    hooks = [
+        layer.register_forward_pre_hook(observe) for layer in layers.values() if isinstance(layer, nn.Linear)
+    ]
     run_sample()
     for hook in hooks:
         hook.remove()

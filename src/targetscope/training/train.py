@@ -15,7 +15,7 @@ import torch
 from targetscope.errors import TargetscopeError
 from targetscope.files import check_destination, replacing
 from targetscope.metrics.calibration import fit_calibration
-from targetscope.metrics.scores import MEASURES, judgeable, outcomes, score
+from targetscope.metrics.scores import MEASURES, Targets, judgeable, outcomes, score
 from targetscope.runtime.analyzer import Analyzer
 from targetscope.runtime.batching import available_cores, plan_batches
 from targetscope.runtime.folder import (
@@ -38,7 +38,7 @@ from targetscope.training.losses import LOSSES
 from targetscope.training.recipes import DEFAULT_ENCODER, RECIPES, Recipe
 from targetscope.training.scorers import TransformerScorer
 from targetscope.training.teacher import add_teacher_scores
-from targetscope.types import ANY, KINDS, Annotation, Example, Target
+from targetscope.types import ANY, KINDS, Example
 
 logger = logging.getLogger(__name__)
 _DEV_SHARE, _LEAST_DEV, _MOST_DEV = 0.1, 50, 1000
@@ -94,8 +94,12 @@ def train(
     if teacher:
         add_teacher_scores(instances, teacher, scratch, partial(progress, "Teacher"))
     recipe = _complete(settings, instances, scorer)
-    trainer = Trainer(scorer, encoder, lattice, recipe, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
-    logger.info("Training on %d passages (%s), with %d texts for dev", len(instances), trainer.device, len(dev))
+    trainer = Trainer(
+        scorer, encoder, lattice, recipe, torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    )
+    logger.info(
+        "Training on %d passages (%s), with %d texts for dev", len(instances), trainer.device, len(dev)
+    )
 
     def current() -> Model:
         learned = trainer.learned_transitions()
@@ -115,7 +119,9 @@ def train(
         scorer.encoder.config.to_json_file(draft / ENCODER)
         sample = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
         rows = [instances[index].encoded for index in sample]
-        batches = [encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)]
+        batches = [
+            encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)
+        ]
         export_graph(scorer, batches, draft / GRAPH, int8=settings.int8)
         write_manifest(draft, current().manifest)
         manifest = _calibrated(open_model(draft), dev)
@@ -136,7 +142,7 @@ def _check(settings: Settings, output: Path, has_unlabelled: bool, overwrite: bo
         own = {MANIFEST, GRAPH, TOKENIZER, ENCODER}
         if not output.is_dir() or not {path.name for path in output.iterdir()} <= own:
             raise TargetscopeError(f"{output} holds something other than a model; choose another folder")
-        check_destination(output, overwrite=overwrite)
+        check_destination(output, overwrite=overwrite, folder=True)
     output.resolve().parent.mkdir(parents=True, exist_ok=True)
 
 
@@ -150,10 +156,14 @@ def _describe(settings: Settings, examples: Sequence[Example], teacher: Model | 
             raise TargetscopeError(f"the teacher was trained with another recipe, {teacher.manifest.recipe}")
         labels, kinds = teacher.manifest.labels, teacher.manifest.kinds
     if not 0 < len(labels) <= _MAX_LABELS:
-        raise TargetscopeError(f"the data has {len(labels)} polarity labels; training needs 1 to {_MAX_LABELS}")
+        raise TargetscopeError(
+            f"the data has {len(labels)} polarity labels; training needs 1 to {_MAX_LABELS}"
+        )
     for example, target in targets:
         if target.polarity not in (None, *labels):
-            raise TargetscopeError(f"{example.origin}: the teacher does not know the label {target.polarity!r}")
+            raise TargetscopeError(
+                f"{example.origin}: the teacher does not know the label {target.polarity!r}"
+            )
         if target.kind not in (None, *KINDS):
             raise TargetscopeError(f"{example.origin}: kind is {' or '.join(KINDS)}, not {target.kind!r}")
     return Manifest(
@@ -178,7 +188,9 @@ def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[
     return [e for e in examples if e.text not in held_out], [e for e in examples if e.text in held_out]
 
 
-def _starting_point(settings: Settings, manifest: Manifest) -> tuple[TransformerScorer, PieceEncoder, Manifest]:
+def _starting_point(
+    settings: Settings, manifest: Manifest
+) -> tuple[TransformerScorer, PieceEncoder, Manifest]:
     if settings.start_from:
         folder = locate(settings.start_from)
         start = open_model(folder)
@@ -208,10 +220,8 @@ def _complete(settings: Settings, instances: Sequence[Instance], scorer: Transfo
     )
 
 
-def _predict(analyzer: Analyzer, dev: Sequence[Example]) -> tuple[list[list[Annotation]], list[list[Target]]]:
-    results = analyzer.analyze_many(example.text for example in dev)
-    pairs = [judgeable(example, result.targets) for example, result in zip(dev, results, strict=True)]
-    return [gold for gold, _ in pairs], [predicted for _, predicted in pairs]
+def _predict(analyzer: Analyzer, dev: Sequence[Example]) -> tuple[list[Targets], list[Targets]]:
+    return judgeable(dev, (result.targets for result in analyzer.analyze_many(e.text for e in dev)))
 
 
 def _dev_f1(analyzer: Analyzer, dev: Sequence[Example]) -> float:
