@@ -2,7 +2,8 @@
 
 import argparse
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -11,18 +12,65 @@ import corpora
 import regex
 
 from targetscope.formats.corpora import read_examples
-from targetscope.training.train import Settings, train
+from targetscope.training.train import Settings, save_as_int8, train
 from targetscope.types import Example
 
-TEACHER = Settings(encoder="FacebookAI/roberta-base", epochs=1, batch_words=500, int8=False)
+TEACHER = Settings(
+    encoder="FacebookAI/roberta-base",
+    epochs=1,
+    batch_words=400,
+    learning_rate=7e-5,
+    frozen_layers=4,
+    int8=False,
+)
+TEACHER_PASSES = {
+    "written": 1,
+    "joined": 0.7,
+    "restyled": 0.3,
+    "mams": 1.5,
+    "dmaste": 0.4,
+    "tsa-md": 2,
+    "finentity": 0.4,
+    "sentfin": 0.2,
+    "newsmtsc": 0.2,
+    "names": 0.3,
+}
+STUDENT = Settings(
+    encoder="sentence-transformers/all-MiniLM-L6-v2",
+    epochs=3,
+    batch_words=600,
+    learning_rate=2.5e-4,
+    language="en",
+    int8=False,
+)
+STUDENT_PASSES = {
+    "written": 2,
+    "joined": 1,
+    "restyled": 0.5,
+    "mams": 2,
+    "dmaste": 0.6,
+    "tsa-md": 2,
+    "finentity": 0.5,
+    "sentfin": 0.3,
+    "newsmtsc": 0.2,
+    "names": 0.45,
+}
+UNLABELLED_PASSAGES = {
+    "amazon-electronics": 5500,
+    "amazon-grocery": 1200,
+    "amazon-home": 800,
+    "amazon-book": 400,
+    "wnut17-tweets": 5000,
+}
 
 
 @dataclass
 class Sources:
-    """Training examples by corpus, and held-out ones."""
+    """Training examples by corpus, held-out ones, and the letters of the texts that training must not see."""
 
     train: dict[str, list[Example]]
     dev: list[Example]
+    barred: set[str]
 
 
 def _letters(text: str) -> str:
@@ -52,22 +100,36 @@ def read_sources(data: Path) -> Sources:
     barred = {_letters(example.text) for example in read_examples([*tests, root / "mams/test.xml"])}
     dev = [example for example in dev if _letters(example.text) not in barred]
     barred |= {_letters(example.text) for example in dev}
-    return Sources(
-        {n: [e for e in found if _letters(e.text) not in barred] for n, found in sources.items()}, dev
-    )
+    kept = {name: [e for e in found if _letters(e.text) not in barred] for name, found in sources.items()}
+    return Sources(kept, dev, barred)
 
 
-def teacher_mix(sources: Sources) -> list[Example]:
-    """One pass in which fully labelled sources repeat and narrow ones are thinned."""
-    random = Random(0)
-    passes = {"written": 2, "mams": 2.5, "tsa-md": 2, "sentfin": 0.4, "newsmtsc": 0.6, "names": 0.75}
-    mix: list[Example] = []
-    for name, examples in sources.train.items():
-        whole, part = divmod(passes.get(name, 1), 1)
-        mix += examples * int(whole) + random.sample(examples, int(part * len(examples)))
+def mix(sources: Sources, passes: dict[str, float], random: Random) -> list[Example]:
+    """Each source the given number of times over; a fraction is a random share of it."""
     written = sources.train["written"]
-    mix += augment.joined(written, random)
-    return mix + [augment.restyled(example, random) for example in written]
+    pools = sources.train | {
+        "joined": list(augment.joined(written, random)),
+        "restyled": [augment.restyled(example, random) for example in written],
+    }
+    mixed: list[Example] = []
+    for name, count in passes.items():
+        whole, part = divmod(count, 1)
+        mixed += pools[name] * int(whole) + random.sample(pools[name], int(part * len(pools[name])))
+    return mixed
+
+
+def unlabelled_texts(data: Path, sources: Sources, random: Random) -> list[str]:
+    """Raw passages, reviews that name several aspects first, and labelled texts with other targets."""
+    written = sources.train["written"]
+    aspects = {e.text[t.start : t.end].lower() for e in written for t in e.targets if t.kind == "aspect"}
+    texts = list(augment.swapped([*written, *sources.train["mams"]], random))
+    for name, count in UNLABELLED_PASSAGES.items():
+        passages = list(dict.fromkeys(corpora.unlabelled(data / "unlabelled" / f"{name}.txt.gz")))
+        random.shuffle(passages)
+        if name.startswith("amazon"):
+            passages.sort(key=lambda passage: -min(3, len(aspects.intersection(passage.lower().split()))))
+        texts += islice((p for p in passages if _letters(p) not in sources.barred), count)
+    return texts
 
 
 def report(stage: str, done: int, total: int) -> None:
@@ -82,9 +144,19 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources = read_sources(arguments.data)
-    teacher = arguments.work / "teacher"
+    teacher, student = arguments.work / "teacher", arguments.work / "student"
+    quick_teacher, bundled = arguments.work / "teacher-int8", arguments.work / "default"
+    taught = mix(sources, TEACHER_PASSES, Random(0))
     if not teacher.exists():
-        train(teacher_mix(sources), teacher, TEACHER, dev=sources.dev, progress=report)
+        train(taught, teacher, TEACHER, dev=sources.dev, progress=report)
+    if not quick_teacher.exists():
+        logging.info("%s", save_as_int8(teacher, quick_teacher, Random(0).sample(taught, 400), sources.dev))
+    learned = mix(sources, STUDENT_PASSES, Random(1))
+    if not student.exists():
+        settings = replace(STUDENT, teacher=str(quick_teacher))
+        texts = unlabelled_texts(arguments.data, sources, Random(2))
+        train(learned, student, settings, dev=sources.dev, unlabelled=texts, progress=report)
+    logging.info("%s", save_as_int8(student, bundled, Random(0).sample(learned, 400), sources.dev))
 
 
 if __name__ == "__main__":

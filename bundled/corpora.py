@@ -21,7 +21,8 @@ WRITTEN = Path(__file__).parent / "written"
 _MARK = regex.compile(r"\[([^][{}|]+)\|([-+0])\]|\{([^][{}|]+)\|([-+0])\}")
 _SIGNS = {"+": "positive", "-": "negative", "0": "neutral"}
 _TOKENISER_SPACE = regex.compile(
-    r" (?=[.,!?;:)%]|n't\b|'(?:t|s|m|d|re|ve|ll)\b)|(?<=[($]) |(?<=\w) (?=- \w)|(?<=\w -) (?=\w)|(?<=(?:^| )[@#]) ",
+    r" (?=[.,!?;:)%]|n't\b|'(?:t|s|m|d|re|ve|ll)\b)|(?<=[($]) "
+    r"|(?<=\w) (?=- \w)|(?<=\w -) (?=\w)|(?<=(?:^| )[@#]) ",
     regex.IGNORECASE,
 )
 _PRONOUN = regex.compile(r"(?i)he|she|him|her|his|they|them|their|i|me|we|us|you|it")

@@ -5,12 +5,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from targetscope.errors import TargetscopeError
+    from targetscope.report.build import Report, build_report
     from targetscope.runtime.analyzer import Analyzer, load
     from targetscope.types import Query, Result, Span, Target
 
-__all__ = ["Analyzer", "Query", "Result", "Span", "Target", "TargetscopeError", "load"]
+__all__ = [
+    "Analyzer",
+    "Query",
+    "Report",
+    "Result",
+    "Span",
+    "Target",
+    "TargetscopeError",
+    "build_report",
+    "load",
+]
 
-_MODULES = {"Analyzer": "runtime.analyzer", "load": "runtime.analyzer", "TargetscopeError": "errors"}
+_MODULES = {
+    "Analyzer": "runtime.analyzer",
+    "load": "runtime.analyzer",
+    "TargetscopeError": "errors",
+    "Report": "report.build",
+    "build_report": "report.build",
+}
 
 
 def __getattr__(name: str) -> Any:

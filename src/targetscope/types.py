@@ -43,6 +43,11 @@ class Result:
     error: str | None = None
     warning: str | None = None
 
+    def _repr_html_(self) -> str:
+        from targetscope.notebook import result_html
+
+        return result_html(self)
+
 
 Wanted = Sequence[str | Span | tuple[int, int]] | Mapping[str, Sequence[str]]
 """Targets chosen by the caller: names and spans, or names with their aliases."""

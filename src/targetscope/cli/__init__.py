@@ -10,6 +10,8 @@ from targetscope.cli.analyze import analyze
 from targetscope.cli.console import MessageHandler, say
 from targetscope.cli.convert import convert
 from targetscope.cli.evaluate import evaluate
+from targetscope.cli.report import report
+from targetscope.cli.serve import serve
 from targetscope.cli.train import train
 from targetscope.errors import TargetscopeError
 
@@ -20,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyze, train, evaluate, convert):
+for command in (analyze, report, train, evaluate, convert, serve):
     app.command()(command)
 
 

@@ -46,7 +46,8 @@ def analyze(
         raise TargetscopeError("give either a file (- for standard input) or --text")
     if output is None and (resume or to):
         raise TargetscopeError("--resume and --to need an output file: -o FILE")
-    names = {name: [] for name in target or ()} | (read_names(targets) if targets else {})
+    names: dict[str, list[str]] = {name: [] for name in target or ()}
+    names |= read_names(targets) if targets else {}
     job = Job(
         analyzer=load(model, threshold=threshold, kind=kind, threads=threads, device=device),
         source=source,

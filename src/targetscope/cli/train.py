@@ -25,6 +25,7 @@ def train(
     learning_rate: Annotated[float | None, Option(min=0)] = None,
     batch_words: Annotated[int | None, Option(min=1, help="Words in a batch.")] = None,
     loss: Annotated[str | None, Option(help="log, hinge or perceptron.")] = None,
+    freeze: Annotated[int, Option(min=0, help="Leave this many of the lowest layers untrained.")] = 0,
     seed: Annotated[int, Option(min=0, max=2**32)] = 0,
     language: Annotated[
         str | None, Option(help="The model's one language, such as en; others are refused.")
@@ -53,6 +54,7 @@ def train(
         learning_rate=learning_rate,
         batch_words=batch_words,
         loss=loss,
+        frozen_layers=freeze,
         seed=seed,
         language=language,
         int8=not keep_float,

@@ -12,7 +12,7 @@ from targetscope.formats.label_studio import read_label_studio
 from targetscope.formats.native import Record, read_native, read_records, to_record
 from targetscope.formats.pyabsa import read_apc, read_atepc
 from targetscope.formats.semeval import read_semeval
-from targetscope.formats.spreadsheet import read_spreadsheet
+from targetscope.formats.spreadsheet import read_spreadsheet, read_spreadsheet_records
 from targetscope.formats.tables import format_of
 from targetscope.formats.textfile import open_text, suffix
 from targetscope.types import Example
@@ -44,8 +44,11 @@ def read_examples(paths: Iterable[Path]) -> list[Example]:
 
 def read_any_records(path: Path) -> Iterator[Record]:
     """Results with all that they hold, or labelled data of any format as records."""
-    if _reader(path) is read_native:
+    reader = _reader(path)
+    if reader is read_native:
         return (record for _, record in read_records(path))
+    if reader is read_spreadsheet:
+        return read_spreadsheet_records(path)
     return map(to_record, read_examples([path]))
 
 

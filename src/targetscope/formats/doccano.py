@@ -47,6 +47,8 @@ def read_doccano(path: Path) -> Iterator[Example]:
         targets = []
         for span in (*line.label, *line.labels, *line.entities):
             start, end, label = msgspec.structs.astuple(span) if isinstance(span, _Entity) else span
+            if start < units[-1] < end <= units[-1] + len("\r\n"):
+                end = units[-1]  # The selection took in a line end that the export has trimmed.
             if not 0 <= start < end <= units[-1]:
                 raise outside_error(origin, start, end, text)
             targets.append(Annotation(bisect_left(units, start), bisect_left(units, end), label))

@@ -1,5 +1,6 @@
 """What every reader of labelled data shares: spellings of labels, checks, and finding spans."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -7,8 +8,9 @@ from itertools import accumulate
 import regex
 
 from targetscope.errors import TargetscopeError
-from targetscope.types import Annotation, Example
+from targetscope.types import Annotation, Example, Span
 
+logger = logging.getLogger(__name__)
 _POLARITIES = {
     spelling: name for name in ("positive", "neutral", "negative") for spelling in (name, name[:3])
 }
@@ -32,12 +34,13 @@ def checked_example(
     """An example whose spans lie in its text, without white space at their ends, each once and in order."""
     checked = []
     for target in targets:
-        for span in (target, *target.opinions):
+        for span in (Span(target.start, target.end), *target.opinions):
             if not 0 <= span.start < span.end <= len(text):
                 raise outside_error(origin, span.start, span.end, text)
         covered = text[target.start : target.end]
         if covered.isspace():
-            raise TargetscopeError(f"{origin}: span {target.start}:{target.end} holds only white space")
+            logger.warning("%s: span %d:%d is only white space; left out", origin, target.start, target.end)
+            continue
         start = target.end - len(covered.lstrip())
         polarity = normal_label(target.polarity or "") or None
         checked.append(replace(target, start=start, end=start + len(covered.strip()), polarity=polarity))

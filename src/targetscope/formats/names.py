@@ -8,7 +8,7 @@ from targetscope.formats.textfile import numbered_lines
 
 
 def read_names(path: Path) -> dict[str, list[str]]:
-    """A line is `name: word, word`, or a row from a spreadsheet with the name first. `# ` starts a comment."""
+    """A line is `name: word, word`, or a spreadsheet's row with the name first. `# ` starts a comment."""
     names: dict[str, list[str]] = {}
     for _, line in numbered_lines(path):
         cells = [cell.strip().strip('"').strip() for cell in re.split(r"[:=,;\t]", line)]

@@ -52,7 +52,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
         raise TargetscopeError(f"unknown encoding {encoding!r}") from error
     with open_bytes(path) as file:
         try:
-            yield io.TextIOWrapper(file, marked, errors="surrogateescape", newline="")  # type: ignore[type-var]
+            yield io.TextIOWrapper(file, marked, errors="surrogateescape", newline="")
         except UnicodeError as error:
             raise TargetscopeError(f"{path}: not valid {encoding}: {error}") from error
 

@@ -1,7 +1,7 @@
 """Results as a table with a row for each target, and one for each text that has none."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from targetscope.formats.native import Records
 if TYPE_CHECKING:
     import polars
 
-_OWN: dict[str, type] = {
+OWN_COLUMNS: dict[str, type] = {
     "row": int,
     "text": str,
     "target": str,
@@ -37,9 +37,9 @@ _PARQUET_ROWS = 20_000
 class TidyTable:
     """`types` has each column's type: ours first, then `p_<label>`, then the input's other columns."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, known_labels: Iterable[str] = ()) -> None:
         self._records = records
-        labels: dict[str, Any] = {}
+        labels: dict[str, Any] = dict.fromkeys(known_labels)
         seen: dict[str, set[type]] = {}
         for record in records():
             for name, value in (record.fields or {}).items():
@@ -49,11 +49,9 @@ class TidyTable:
                 labels |= record.targets[0].probabilities or {}
         self._labels = list(labels)
         self._fields = {name: _common_type(types - {type(None)}) for name, types in seen.items()}
-        self.types = _OWN | {f"p_{label}": float for label in labels}
+        self.types = OWN_COLUMNS | {f"p_{label}": float for label in labels}
         for name, kind in self._fields.items():
-            while name.lower() in self.types or name in self.types:
-                name = f"input_{name}"
-            self.types[name] = kind
+            self.types[free_name(name, self.types)] = kind
 
     def rows(self) -> Iterator[list[Any]]:
         no_target = [None] * 9
@@ -73,6 +71,13 @@ class TidyTable:
         import polars
 
         return polars.DataFrame(list(self.rows() if rows is None else rows), self.types, orient="row")
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """An input column that has one of our names gets a prefix."""
+    while name.lower() in taken or name in taken:
+        name = f"input_{name}"
+    return name
 
 
 def _common_type(types: set[type]) -> type:

@@ -1,7 +1,7 @@
 """The analyzer that every interface calls."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -22,15 +22,20 @@ from targetscope.types import Query, Result, Wanted
 
 _BATCHES_A_BLOCK = 6
 """For each worker. A block is sorted by length, and is how far `analyze_many` reads ahead."""
+_GIVEN_AT_ONCE = 128
+
+Entry = Document | Result
+"""A text to be analysed, or the error that keeps it from being."""
+Work = tuple[Document, Window]
 
 
 class _Batch(NamedTuple):
-    windows: list[tuple[Document, Window]]
+    windows: Sequence[Work]
     scores: Callable[[], Scores]
 
 
 class _Block(NamedTuple):
-    entries: list[Document | Result]
+    entries: list[Entry]
     batches: deque[_Batch]
 
 
@@ -60,10 +65,9 @@ class Analyzer:
         self._decoder = Decoder(model.manifest, threshold)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = {"threshold": self.threshold, "kind": self.kind, "threads": self._requested_threads}
-        return partial(load, device=self.device, **options), (
-            None if self.folder == BUNDLED else self.folder,
-        )
+        threads = self._requested_threads
+        reload = partial(load, threshold=self.threshold, kind=self.kind, threads=threads, device=self.device)
+        return reload, (None if self.folder == BUNDLED else self.folder,)
 
     def analyze(self, text: str, targets: Wanted | None = None) -> Result:
         """The targets of one text or, given `targets`, the sentiment toward exactly those."""
@@ -78,16 +82,23 @@ class Analyzer:
             raise TargetscopeError("analyze_many takes many texts; for one, call analyze")
         return self._stream(texts, None if targets is None else MentionFinder(targets))
 
+    def analyze_frame(self, data: Any, column: str | None = None, targets: Wanted | None = None) -> Any:
+        """A pandas or Polars column or frame in; the same library's frame out, with a row a target."""
+        from targetscope.formats.frames import split_frame, tidy_frame
+
+        texts, others = split_frame(data, column)
+        return tidy_frame(self.analyze_many(texts, targets), self.model.manifest.labels, others)
+
     def _stream(self, texts: Iterable[str | Query], finder: MentionFinder | None) -> Iterator[Result]:
         # Workers run only the network, which frees the GIL. This thread prepares the next block and decodes
         # the last one meanwhile.
         workers = ThreadPoolExecutor(self.threads)
         blocks: deque[_Block] = deque()
         try:
-            entries: list[Document | Result] = []
+            entries: list[Entry] = []
             room = full = BATCH_WORDS * _BATCHES_A_BLOCK * self.threads
             for text in texts:
-                entry = self._prepare(text, finder)
+                entry = self.prepare(text, finder)
                 entries.append(entry)
                 room -= 1 + (len(entry.words.forms) if isinstance(entry, Document) else len(entry.text) // 5)
                 if room <= 0:
@@ -101,24 +112,37 @@ class Analyzer:
         finally:
             workers.shutdown(cancel_futures=True)
 
-    def _prepare(self, item: str | Query, finder: MentionFinder | None) -> Document | Result:
+    def prepare(self, item: str | Query, finder: MentionFinder | None) -> Entry:
+        """The first of three steps for a caller that makes its own batches; `process` and `finish` follow."""
         text = item.text if isinstance(item, Query) else item
         try:
             if isinstance(item, Query) and item.targets is not None:
                 finder = MentionFinder(item.targets)
-            return Document(text, finder)
+            document = Document(text, finder)
         except TargetscopeError as error:
             return Result(text if isinstance(text, str) else "", error=str(error))
+        if self.model.manifest.language:
+            document.keep_to(self.model.manifest.language, self.model.encoder)
+        return document
 
-    def _submit(self, entries: list[Document | Result], workers: Executor) -> _Block:
+    def process(self, windows: Sequence[Work]) -> None:
+        self._decode(_Batch(windows, self._scoring(windows)))
+
+    def finish(self, entry: Entry) -> Result:
+        return entry.result(self.kind) if isinstance(entry, Document) else entry
+
+    def _scoring(self, windows: Sequence[Work]) -> Callable[[], Scores]:
         encoder = self.model.encoder
+        inputs = encoder.collate([encoder.encode(d.words.forms[w.start : w.end]) for d, w in windows])
+        return partial(self.model.score, inputs)
+
+    def _submit(self, entries: list[Entry], workers: Executor) -> _Block:
         windows = [(entry, w) for entry in entries if isinstance(entry, Document) for w in entry.windows]
         plan = plan_batches([window.end - window.start for _, window in windows], self.threads)
         batches: deque[_Batch] = deque()
         for indices in plan:
             chosen = [windows[index] for index in indices]
-            inputs = encoder.collate([encoder.encode(d.words.forms[w.start : w.end]) for d, w in chosen])
-            run: Callable[[], Scores] = partial(self.model.score, inputs)
+            run = self._scoring(chosen)
             alone = len(plan) == 1 or self.threads == 1
             batches.append(_Batch(chosen, run if alone else workers.submit(run).result))
         return _Block(entries, batches)
@@ -126,7 +150,7 @@ class Analyzer:
     def _finish(self, block: _Block) -> list[Result]:
         while block.batches:
             self._decode(block.batches.popleft())
-        return [entry.result(self.kind) if isinstance(entry, Document) else entry for entry in block.entries]
+        return list(map(self.finish, block.entries))
 
     def _decode(self, batch: _Batch) -> None:
         lengths = np.array([window.end - window.start for _, window in batch.windows])
@@ -149,9 +173,6 @@ class Analyzer:
             for row, mention, found in zip(rows, mentions, answers, strict=True):
                 document, window = batch.windows[row]
                 document.add(window, found, mention)
-
-
-_GIVEN_AT_ONCE = 128
 
 
 def load(

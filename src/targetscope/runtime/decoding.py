@@ -114,7 +114,7 @@ class Decoder:
         ]
 
     def _with_scopes(self, rows: list[list[Found]], posterior: Posterior) -> list[list[Found]]:
-        """Split each gap between targets where "after" gives way to "before"; a plain chain splits halfway."""
+        """Split each gap between targets where "after" gives way to "before", or in a chain halfway."""
         leaning = posterior.marginals @ self._side if self._side.any() else None
         for row, (targets, length) in enumerate(zip(rows, posterior.lengths.tolist(), strict=True)):
             targets.sort(key=lambda found: found.start)

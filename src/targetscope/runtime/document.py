@@ -4,7 +4,9 @@ from bisect import bisect_right
 
 from targetscope.errors import TargetscopeError
 from targetscope.runtime.decoding import Found
+from targetscope.text.language import other_language
 from targetscope.text.names import Mention, MentionFinder
+from targetscope.text.pieces import PieceEncoder
 from targetscope.text.windows import Window, begins_sentence, split_windows
 from targetscope.text.words import split_words
 from targetscope.types import Result, Span, Target
@@ -15,7 +17,7 @@ MAX_CHARACTERS = 2_000_000
 class Document:
     """`mentions` is None when the model is to find the targets; else it has the given ones by window."""
 
-    __slots__ = ("_targets", "mentions", "text", "windows", "words")
+    __slots__ = ("_targets", "mentions", "text", "warning", "windows", "words")
 
     def __init__(self, text: str, finder: MentionFinder | None) -> None:
         if not isinstance(text, str):
@@ -26,6 +28,7 @@ class Document:
         self.words = split_words(text)
         self.windows = split_windows(text, self.words)
         self.mentions: dict[Window, list[tuple[Mention, tuple[int, int]]]] | None = None
+        self.warning: str | None = None
         self._targets: list[Target] = []
         if finder is not None:
             self._place(finder.find(text))
@@ -40,6 +43,15 @@ class Document:
             span = covered.start - window.start, min(covered.stop, window.end) - window.start
             self.mentions.setdefault(window, []).append((mention, span))
         self.windows = list(self.mentions)
+
+    def keep_to(self, language: str, encoder: PieceEncoder) -> None:
+        """Leave out the windows in other languages, and say so."""
+        forms = self.words.forms
+        others = [other_language(forms[w.start : w.end], language, encoder) for w in self.windows]
+        if other := next(filter(None, others), None):
+            self.windows = [window for window, found in zip(self.windows, others, strict=True) if not found]
+            what = "part of the text" if self.windows else "the text"
+            self.warning = f"{what} was not analysed: its language looks like {other}, not {language}"
 
     def add(self, window: Window, found: Found, mention: Mention | None = None) -> None:
         first, stop = window.start + found.start, window.start + found.end
@@ -73,4 +85,5 @@ class Document:
             # Overlapping windows can disagree about a target that straddles their cut.
             if self.mentions is not None or not kept or kept[-1].end <= target.start:
                 kept.append(target)
-        return Result(self.text, tuple(target for target in kept if kind in (None, target.kind)))
+        targets = tuple(target for target in kept if kind in (None, target.kind))
+        return Result(self.text, targets, warning=self.warning)

@@ -60,8 +60,6 @@ def _options() -> onnxruntime.SessionOptions:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # A plan for each input shape would grow without end.
     options.log_severity_level = 4
-    # Without VNNI, x86 int8 products saturate; this picks an exact kernel on those processors alone.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     return options
 
 

@@ -44,7 +44,7 @@ def load_untrained(config: Path) -> Any:
 
 
 class Encoder(nn.Module):
-    """Inputs are those of `PieceEncoder.collate`. Piece embeddings stay frozen: unseen words keep their place."""
+    """Takes `PieceEncoder.collate`'s inputs. Piece embeddings stay frozen, so unseen words still fit."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -53,6 +53,10 @@ class Encoder(nn.Module):
         self.shapes = nn.Embedding.from_pretrained(
             torch.zeros(SHAPES, self.pieces.embedding_dim), freeze=False
         )
+
+    def freeze(self, layers: int) -> None:
+        """Leave the lowest layers as they are, which spares them the backward pass."""
+        raise TargetscopeError("--freeze needs an encoder of the BERT or RoBERTa family")
 
 
 def wrap_encoder(model: Any) -> Encoder:
@@ -89,6 +93,10 @@ class PackedEncoder(Encoder):
         self.dropout = Dropout(self.config.hidden_dropout_prob)
         self.layers = nn.ModuleList(_Layer(layer, self.config) for layer in model.encoder.layer)
 
+    def freeze(self, layers: int) -> None:
+        for part in (self.shapes, self.norm, self.layers[:layers]):
+            part.requires_grad_(False)
+
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         pieces, shapes, positions, places, heads = (
             _rounded_up(inputs[name]) for name in ("pieces", "shapes", "positions", "places", "heads")
@@ -104,12 +112,16 @@ class PackedEncoder(Encoder):
         hidden = last(
             hidden, hidden.index_select(0, heads), inputs["slots"], bias, places.index_select(0, heads)
         )
-        return hidden if torch.jit.is_tracing() else hidden[: len(inputs["heads"])]
+        return hidden if torch.onnx.is_in_onnx_export() else hidden[: len(inputs["heads"])]
 
 
 def _rounded_up(indices: Tensor) -> Tensor:
     """PyTorch compiles a bf16 kernel for each matrix shape that it meets, so training keeps to a few."""
-    return indices if torch.jit.is_tracing() else functional.pad(indices, (0, -len(indices) % _ROW_MULTIPLE))
+    return (
+        indices
+        if torch.onnx.is_in_onnx_export()
+        else functional.pad(indices, (0, -len(indices) % _ROW_MULTIPLE))
+    )
 
 
 class _Layer(nn.Module):

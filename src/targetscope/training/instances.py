@@ -12,13 +12,14 @@ from targetscope.lattice.inference import Posterior, pad
 from targetscope.lattice.masks import label_mask
 from targetscope.lattice.structure import Bools, Lattice
 from targetscope.runtime.batching import plan_batches
-from targetscope.text.pieces import Encoded, PieceEncoder
+from targetscope.text.pieces import Encoded, Inputs, PieceEncoder
 from targetscope.text.windows import Window, split_windows
 from targetscope.text.words import Words, split_words
 from targetscope.types import Annotation, Example, Span
 
 logger = logging.getLogger(__name__)
 _PLACES_SHOWN = 5
+_SAMPLE_PASSAGES = 400
 
 
 @dataclass(slots=True)
@@ -56,6 +57,13 @@ def make_instances(examples: Iterable[Example], encoder: PieceEncoder, lattice: 
     return [instance for instance, kept in zip(instances, possible, strict=True) if kept]
 
 
+def sample_inputs(instances: Sequence[Instance], encoder: PieceEncoder) -> list[Inputs]:
+    """Batches of a few hundred random passages."""
+    chosen = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
+    rows = [instances[index].encoded for index in chosen]
+    return [encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)]
+
+
 def _report(what: str, origins: Sequence[str]) -> None:
     if origins:
         more = ", ..." if len(origins) > _PLACES_SHOWN else ""
@@ -63,7 +71,8 @@ def _report(what: str, origins: Sequence[str]) -> None:
 
 
 def _in_words(target: Annotation, words: Words) -> Annotation:
-    covered, *opinions = (words.covering(span.start, span.end) for span in (target, *target.opinions))
+    covered = words.covering(target.start, target.end)
+    opinions = (words.covering(span.start, span.end) for span in target.opinions)
     spans = tuple(Span(opinion.start, opinion.stop) for opinion in opinions)
     return replace(target, start=covered.start, end=covered.stop, opinions=spans)
 

@@ -155,7 +155,8 @@ class Trainer:
         return loss.value
 
     def _optimizer(self) -> torch.optim.Optimizer:
-        pretrained, fresh = [], []
+        pretrained: list[Tensor] = []
+        fresh: list[Tensor] = []
         for name, parameter in self.scorer.named_parameters():
             if parameter.requires_grad:
                 is_fresh = name.startswith(("head.", "encoder.shapes."))

@@ -5,14 +5,21 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 _SMOOTHING = 0.5
 _SMALLEST_QUANTIZED = 64
 """Layers narrower than this, such as heads, cost nothing in float and lose accuracy in int8."""
 
 
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = rows.abs().amax(1).clamp(min=1e-8) / 127
+def _to_int8(rows: Tensor, *, for_products: bool = False) -> tuple[Tensor, Tensor]:
+    reach = rows.abs().amax(1)
+    if for_products:
+        # Without VNNI, x86 adds neighbouring products in 16 bits. Pairs that sum to 128 or less cannot
+        # overflow there, so every processor gets the exact result from its fastest kernel.
+        pairs = functional.pad(rows, (0, rows.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+        reach = torch.maximum(reach, pairs.abs().amax(1))
+    scale = reach.clamp(min=1e-8) / 127
     return (rows / scale[:, None]).round().to(torch.int8), scale
 
 
@@ -59,7 +66,7 @@ class Int8Linear(nn.Module):
         smoothing = weight.abs().amax(0).clamp(min=1e-3) ** (1 - _SMOOTHING) / reach**_SMOOTHING
         bottom, top = (low * smoothing).min().clamp(max=0), (high * smoothing).max().clamp(min=1e-3)
         scale = (top - bottom) / 255
-        levels, weight_scale = _to_int8(weight / smoothing)
+        levels, weight_scale = _to_int8(weight / smoothing, for_products=True)
         self.smoothing = nn.Buffer(smoothing)
         self.scale, self.zero = nn.Buffer(scale), nn.Buffer((-bottom / scale).round().to(torch.uint8))
         self.levels, self.level_scale = nn.Buffer(levels.T.contiguous()), nn.Buffer(weight_scale)

@@ -17,7 +17,7 @@ from targetscope.files import check_destination, replacing
 from targetscope.metrics.calibration import fit_calibration
 from targetscope.metrics.scores import MEASURES, Targets, judgeable, outcomes, score
 from targetscope.runtime.analyzer import Analyzer
-from targetscope.runtime.batching import available_cores, plan_batches
+from targetscope.runtime.batching import available_cores
 from targetscope.runtime.folder import (
     ENCODER,
     GRAPH,
@@ -29,10 +29,11 @@ from targetscope.runtime.folder import (
     write_manifest,
 )
 from targetscope.runtime.model import Model, open_model
+from targetscope.text.language import known_languages
 from targetscope.text.pieces import PieceEncoder
 from targetscope.training.encoders import load_pretrained, wrap_encoder
 from targetscope.training.export import export_graph, import_scorer
-from targetscope.training.instances import Instance, make_instances
+from targetscope.training.instances import Instance, make_instances, sample_inputs
 from targetscope.training.loop import Trainer
 from targetscope.training.losses import LOSSES
 from targetscope.training.recipes import DEFAULT_ENCODER, RECIPES, Recipe
@@ -42,7 +43,6 @@ from targetscope.types import ANY, KINDS, Example
 
 logger = logging.getLogger(__name__)
 _DEV_SHARE, _LEAST_DEV, _MOST_DEV = 0.1, 50, 1000
-_SAMPLE_PASSAGES = 400
 _MAX_LABELS = 100
 
 Progress = Callable[[str, int, int], None]
@@ -61,6 +61,7 @@ class Settings:
     learning_rate: float | None = None
     batch_words: int | None = None
     loss: str | None = None
+    frozen_layers: int = 0
     seed: int = 0
     language: str | None = None
     int8: bool = True
@@ -86,6 +87,8 @@ def train(
     if dev is None:
         examples, dev = _split(examples, settings.seed)
     scorer, encoder, manifest = _starting_point(settings, manifest)
+    if settings.frozen_layers:
+        scorer.encoder.freeze(settings.frozen_layers)
     lattice = manifest.build_lattice()
     open_texts = [Example(text, (), (ANY,)) for text in unlabelled]
     instances = make_instances([*examples, *open_texts], encoder, lattice)
@@ -117,16 +120,24 @@ def train(
         draft.mkdir()
         encoder.tokenizer.save(str(draft / TOKENIZER), pretty=False)
         scorer.encoder.config.to_json_file(draft / ENCODER)
-        sample = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
-        rows = [instances[index].encoded for index in sample]
-        batches = [
-            encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)
-        ]
-        export_graph(scorer, batches, draft / GRAPH, int8=settings.int8)
+        export_graph(scorer, sample_inputs(instances, encoder), draft / GRAPH, int8=settings.int8)
         write_manifest(draft, current().manifest)
-        manifest = _calibrated(open_model(draft), dev)
-        write_manifest(draft, msgspec.structs.replace(manifest, language=settings.language))
+        manifest = msgspec.structs.replace(_calibrated(open_model(draft), dev), language=settings.language)
+        write_manifest(draft, manifest)
     shutil.rmtree(scratch, ignore_errors=True)
+    return manifest
+
+
+def save_as_int8(source: Path, output: Path, sample: Sequence[Example], dev: Sequence[Example]) -> Manifest:
+    """Copy a float model folder to int8. `sample` is typical text, and `dev` refits the confidences."""
+    model = open_model(source)
+    instances = make_instances(sample, model.encoder, model.manifest.build_lattice())
+    with replacing(output) as draft:
+        shutil.copytree(source, draft)
+        export_graph(import_scorer(source), sample_inputs(instances, model.encoder), draft / GRAPH, int8=True)
+        write_manifest(draft, msgspec.structs.replace(model.manifest, calibration=(1.0, 0.0)))
+        manifest = _calibrated(open_model(draft), dev)
+        write_manifest(draft, manifest)
     return manifest
 
 
@@ -136,6 +147,8 @@ def _check(settings: Settings, output: Path, has_unlabelled: bool, overwrite: bo
             raise TargetscopeError(f"unknown {what} {name!r}; choose from {', '.join(known)}")
     if settings.encoder and settings.start_from:
         raise TargetscopeError("--from brings its own encoder; leave out --encoder")
+    if settings.language and settings.language not in known_languages():
+        raise TargetscopeError(f"unknown language {settings.language!r}; give a code such as en or es")
     if has_unlabelled and not settings.teacher:
         raise TargetscopeError("unlabelled text needs a --teacher to label it")
     if output.exists() and not (output.is_dir() and not any(output.iterdir())):
@@ -150,7 +163,7 @@ def _describe(settings: Settings, examples: Sequence[Example], teacher: Model | 
     recipe = RECIPES[settings.recipe]
     targets = [(example, target) for example in examples for target in example.targets]
     labels = tuple(sorted({target.polarity for _, target in targets if target.polarity}))
-    kinds = KINDS if any(target.kind for _, target in targets) else ()
+    kinds: tuple[str, ...] = KINDS if any(target.kind for _, target in targets) else ()
     if teacher:
         if teacher.manifest.lattice != recipe.lattice or teacher.manifest.transitions:
             raise TargetscopeError(f"the teacher was trained with another recipe, {teacher.manifest.recipe}")
