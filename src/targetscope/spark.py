@@ -78,7 +78,7 @@ def with_targets(
         return (_analyze_batch(analyzer, batch, targets) for batch in batches)
 
     text = functions.col(f"`{column.replace('`', '``')}`").cast("string")
-    result = arrow_udf(analyze, from_arrow_type(_RESULT))(text)
+    result = arrow_udf(analyze, from_arrow_type(_RESULT))(text)  # type: ignore[call-overload]
     return frame.withColumns({name: result[part] for name, part in added.items()})
 
 
