@@ -197,7 +197,11 @@ def _excel_cells(path: Path, sheet: str | None) -> Iterator[list[Any]]:
     try:
         with open_bytes(path) as file:
             book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in book.sheet_names
+            if sheet in (None, name)
+        }
     except CalamineError as error:
         raise TargetscopeError(f"{path}: not a readable workbook: {error}") from error
     used = [name for name, found in sheets.items() if found.height]
