@@ -50,7 +50,7 @@ def split_frame(data: Any, column: str | None) -> tuple[list[str], Any]:
         column = choose_text_column(list(names), list(_rows(data.head(_SAMPLE_ROWS))), "the frame")
     chosen = names[require_column(list(names), str(column), "the frame")]
     texts = ["" if value is None else str(value) for value in _values(data[chosen])]
-    return texts, data[[name for name in data.columns if name != chosen]]
+    return texts, data.drop(columns=chosen) if _library(data) == "pandas" else data.drop(chosen)
 
 
 def tidy_frame(results: Iterable[Result], labels: Iterable[str], others: Any) -> Any:
@@ -61,8 +61,8 @@ def tidy_frame(results: Iterable[Result], labels: Iterable[str], others: Any) ->
     positions = [row[0] - 1 for row in rows]
     renamed = {name: free_name(name, table.types) for name in others.columns if isinstance(name, str)}
     if _library(others) == "polars":
-        return (
-            table.frame(rows).hstack(others.rename(renamed)[positions]) if others.width else table.frame(rows)
+        return table.frame(rows).hstack(
+            [others[old].gather(positions).alias(new) for old, new in renamed.items()]
         )
     import pandas
 

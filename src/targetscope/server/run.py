@@ -27,5 +27,5 @@ def run_server(analyzer: Analyzer, host: str, port: int, api_key: str | None, li
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     app = create_app(analyzer, api_key, limits)
     logger.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
-    config = uvicorn.Config(app, access_log=False, log_level="warning", proxy_headers=False, ws="none")
+    config = uvicorn.Config(app, access_log=False, log_level="error", proxy_headers=False, ws="none")
     uvicorn.Server(config).run([listener])

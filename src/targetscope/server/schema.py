@@ -14,16 +14,15 @@ from targetscope.text.names import MentionFinder
 from targetscope.types import Query, Result, Span
 
 _MOST_TARGETS = 1000
-_Name = Annotated[str, Meta(max_length=200, pattern=r"\S")]
-_Names = Annotated[list[_Name], Meta(max_length=_MOST_TARGETS)]
-_Aliases = Annotated[dict[_Name, _Names], Meta(max_length=_MOST_TARGETS)]
+_Names = Annotated[list[str], Meta(max_length=_MOST_TARGETS)]
+_Aliases = Annotated[dict[str, _Names], Meta(max_length=_MOST_TARGETS)]
 
 
 class TextWithTargets(msgspec.Struct, forbid_unknown_fields=True):
     """A text with its own targets: names, or spans in code points."""
 
     text: str
-    targets: Annotated[list[_Name | Span | tuple[int, int]], Meta(max_length=_MOST_TARGETS)] | None = None
+    targets: Annotated[list[str | Span | tuple[int, int]], Meta(max_length=_MOST_TARGETS)] | None = None
 
 
 class AnalyzeRequest(msgspec.Struct, forbid_unknown_fields=True):

@@ -10,6 +10,8 @@ import regex
 from targetscope.errors import TargetscopeError
 from targetscope.types import Span, Wanted
 
+_LONGEST_NAME = 200
+
 
 class Mention(NamedTuple):
     start: int
@@ -29,8 +31,8 @@ class MentionFinder:
             if isinstance(item, str):
                 aliases = wanted[item] if isinstance(wanted, Mapping) else ()
                 for alias in (item, *([aliases] if isinstance(aliases, str) else aliases)):
-                    if not alias.strip():
-                        raise TargetscopeError("a target's name is empty")
+                    if not alias.strip() or len(alias) > _LONGEST_NAME:
+                        raise TargetscopeError(f"a target's name is empty or over {_LONGEST_NAME} characters")
                     self._names.setdefault(_key(alias), item)
             elif isinstance(item, Span):
                 self._spans.append(item)
