@@ -10,9 +10,7 @@ def test_convert_train_analyze_and_evaluate(command, tmp_path, toy_examples, tin
 
     write_records(lambda: map(to_record, toy_examples), tmp_path / "gold.jsonl", "jsonl")
     run("convert gold.jsonl gold.xlsx")
-    run(
-        f"train gold.xlsx -o model --encoder {tiny_encoder} --epochs 20 --learning-rate 3e-3 --batch-words 120"
-    )
+    run(f"train gold.xlsx -o model --encoder {tiny_encoder} --epochs 40 --learning-rate 3e-3")
     direct = json.loads(run("evaluate gold.jsonl --model model --json").stdout)
     assert direct["sentiment"]["f1"] > 95
     run("analyze gold.jsonl --model model -o found.json --to label-studio")

@@ -37,7 +37,8 @@ FILES = {
     "2014.xml": f"""<sentences><sentence><text>{TEXT}</text><aspectTerms>
         <aspectTerm term="wine list" polarity="positive" from="6" to="15"/>
         <aspectTerm term="staff" polarity="negative" from="24" to="29"/>
-        <aspectTerm term="but" polarity="conflict" from="16" to="19"/></aspectTerms></sentence></sentences>""",
+        <aspectTerm term="but" polarity="conflict" from="16" to="19"/>
+        </aspectTerms></sentence></sentences>""",
     "2016.xml": f"""<Reviews><Review><sentences><sentence><text>{TEXT}</text><Opinions>
         <Opinion target="wine list" polarity="positive" from="6" to="15"/>
         <Opinion target="wine list" polarity="positive" from="6" to="15"/>
@@ -45,7 +46,8 @@ FILES = {
         <Opinion target="staff" polarity="negative" from="25" to="30"/>
         </Opinions></sentence></sentences></Review></Reviews>""",
     "aste.txt": f"{TEXT}####[([1, 2], [0], 'POS'), ([5], [4], 'NEG')]",
-    "pyabsa.seg": "great $T$ but rude staff\nwine list\nPositive\ngreat wine list but rude $T$\nstaff\nNegative\n",
+    "pyabsa.seg": "great $T$ but rude staff\nwine list\nPositive\n"
+    "great wine list but rude $T$\nstaff\nNegative\n",
     "pyabsa.atepc": tagged("O -100", "B-ASP Positive", "I-ASP Positive", "O -100", "O -100", "B-ASP -100")
     + "\n"
     + tagged("O -100", "B-ASP -100", "I-ASP -100", "O -100", "O -100", "B-ASP Negative"),

@@ -45,7 +45,12 @@ def _counted(mentions: pl.DataFrame, *keys: str, **extra: pl.Expr) -> pl.DataFra
 
 
 def targets_table(mentions: pl.DataFrame) -> pl.DataFrame:
-    """`praise` and `blame` are a side's count times its share: much said, and mostly one way."""
+    """`praise` and `blame` are a side's count times its share: much said, and mostly one way.
+
+    A side scores only where its share reaches a half, or its share among all mentions.
+    """
+    positive, negative = ((mentions["polarity"] == side).sum() for side in ("positive", "negative"))
+    usual, share = round(positive / max(positive + negative, 1), 4), pl.col("positive_share")
     table = _counted(mentions, "target", kind=pl.col("kind").mode().sort().first())
     spellings = (
         mentions.group_by("target", "mention")
@@ -57,8 +62,8 @@ def targets_table(mentions: pl.DataFrame) -> pl.DataFrame:
     )
     return (
         table.with_columns(
-            praise=(pl.col("positive") * pl.col("positive_share")).fill_null(0).round(2),
-            blame=(pl.col("negative") * (1 - pl.col("positive_share"))).fill_null(0).round(2),
+            praise=(pl.col("positive") * share * (share >= min(0.5, usual))).fill_null(0).round(2),
+            blame=(pl.col("negative") * (1 - share) * (share <= max(0.5, usual))).fill_null(0).round(2),
         )
         .join(spellings, on="target")
         .sort("mentions", "target", descending=[True, False])

@@ -1,6 +1,6 @@
-const RANKED = 12;
+const RANKED = 10;
 const TEXTS_AT_ONCE = 25;
-const state = { target: null, polarity: "", group: null, period: null, word: "", search: "", kind: "" };
+const state = { target: null, polarity: "", group: null, period: null, word: "", search: "" };
 let summary, textList, found, shown;
 
 function unpack(id) {
@@ -28,19 +28,25 @@ function open(row, polarity = "", scrollTo = "reading", word = "") {
   update({ target, group, period, polarity, word, search: "" }, scrollTo);
 }
 
-function listedTargets() {
-  return summary.targets.filter((row) =>
-    (!state.kind || row.kind === state.kind) && `${row.target}, ${row.spellings}`.toLowerCase().includes(state.search));
+// The best-scoring targets that match the search: aspects, then names, which would otherwise swamp them.
+function rankings(score) {
+  const matching = summary.targets
+    .filter((row) => score(row) > 0 && `${row.target}, ${row.spellings}`.toLowerCase().includes(state.search))
+    .sort((a, b) => score(b) - score(a));
+  const [names, others] = [true, false].map((named) => matching.filter((row) => (row.kind === "entity") === named));
+  return [others.slice(0, RANKED), names.slice(0, others.length ? RANKED / 2 : RANKED)];
 }
 
 function drawRankings() {
-  const best = (score) => listedTargets().filter((row) => row[score] > 0).sort((a, b) => b[score] - a[score]).slice(0, RANKED);
   const choose = (row, polarity) => open(row, polarity, polarity ? "reading" : "focus");
-  const lists = { praised: best("praise"), criticised: best("blame") };
-  const widest = Math.max(1, ...Object.values(lists).flat().flatMap((row) => [row.positive, row.negative]));
-  for (const [id, rows] of Object.entries(lists)) {
-    const isChosen = (row) => row.target === state.target;
-    byId(id).replaceChildren(countsTable("Target", rows, (row) => row.target, choose, isChosen, widest));
+  const isChosen = (row) => row.target === state.target;
+  const lists = { praised: rankings((row) => row.praise), criticised: rankings((row) => row.blame) };
+  for (const [id, kinds] of Object.entries(lists)) {
+    const tables = kinds.flatMap((rows, kind) => {
+      const widest = Math.max(1, ...[...lists.praised[kind], ...lists.criticised[kind]].flatMap((row) => [row.positive, row.negative]));
+      return rows.length ? countsTable(kind ? "Name" : "Aspect", rows, (row) => row.target, choose, isChosen, widest) : [];
+    });
+    byId(id).replaceChildren(...(tables.length ? tables : ["None."]));
   }
 }
 
@@ -81,8 +87,7 @@ function drawGroups() {
   byId("groups").replaceChildren(
     countsTable("Group", rows, (row) => row.group, open, (row) => row.group === state.group),
     make("p", { class: "note" }, note));
-  const sided = (row) => row.positive + row.negative;
-  const targets = listedTargets().sort((a, b) => sided(b) - sided(a)).slice(0, RANKED).map((row) => row.target);
+  const targets = rankings((row) => row.positive + row.negative).flat().map((row) => row.target);
   const cellOf = (target, group) => summary.groups.find((row) => row.target === target && row.group === group);
   byId("matrix").replaceChildren(state.target === null ? matrixTable(targets, groupNames, cellOf, open) : "");
 }
@@ -104,9 +109,8 @@ function showMore() {
 
 async function start() {
   summary = await unpack("summary");
-  byId("kind").hidden = new Set(summary.targets.map((row) => row.kind)).size < 2;
   byId("search").addEventListener("input", (event) => update({ search: event.target.value.trim().toLowerCase() }));
-  for (const id of ["kind", "polarity"]) byId(id).addEventListener("change", (event) => update({ [id]: event.target.value }));
+  byId("polarity").addEventListener("change", (event) => update({ polarity: event.target.value }));
   byId("everything").addEventListener("click", () => open({}, "", null));
   byId("more").addEventListener("click", showMore);
   update({});
