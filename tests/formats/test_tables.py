@@ -31,6 +31,7 @@ def read(path, content=None, **options):
 SAVED = {
     "clean.csv": delimited(),
     "semicolons.CSV": delimited(";", "\r\n"),
+    "typed.csv": delimited(", "),
     "declared.csv": "sep=|\n" + delimited("|"),
     "marked.csv": delimited().encode("utf-8-sig"),
     "windows.csv": delimited().encode("cp1252"),

@@ -1,12 +1,15 @@
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
 from targetscope.lattice.scope import scope_lattice
 from targetscope.text.pieces import PieceEncoder
 from targetscope.training.encoders import PackedEncoder, PaddedEncoder, load_pretrained
+from targetscope.training.export import export_graph
 from targetscope.training.losses import LOSSES, Batch, distillation_loss
 from targetscope.training.quantize import Int8Linear
+from targetscope.training.scorers import TransformerScorer
 
 
 @pytest.mark.parametrize("model_type", ["bert", "roberta"])
@@ -19,6 +22,22 @@ def test_the_packed_encoder_equals_the_librarys(make_encoder, model_type):
         kind(load_pretrained(folder)[0]).eval()(inputs) for kind in (PackedEncoder, PaddedEncoder)
     )
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+
+
+def test_the_exported_graph_equals_the_network_on_other_shapes(tiny_encoder, tmp_path):
+    model, tokenizer = load_pretrained(tiny_encoder)
+    encoder, scorer = PieceEncoder(tokenizer), TransformerScorer(PackedEncoder(model), scope_lattice("ab"))
+    torch.nn.init.normal_(scorer.head.weight)
+    for layer in scorer.encoder.layers:
+        torch.nn.init.normal_(layer.project.weight, std=0.2)
+    sample, other = (
+        encoder.collate([encoder.encode(text.split()) for text in texts])
+        for texts in (["the room"], ["rude", "the wine list was great but", "it was"])
+    )
+    export_graph(scorer, [sample], tmp_path / "graph.onnx", int8=False)
+    (exported,) = onnxruntime.InferenceSession(tmp_path / "graph.onnx").run(None, other)
+    direct = scorer.eval()({name: torch.from_numpy(array) for name, array in other.items()})
+    np.testing.assert_allclose(exported, direct.detach(), atol=1e-3)
 
 
 @pytest.mark.parametrize("name", [*LOSSES, "distillation"])

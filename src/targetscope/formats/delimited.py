@@ -8,7 +8,7 @@ from itertools import chain, islice
 import regex
 
 _SEPARATORS = ",\t;|"
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SPACED_LINES = 200, 3
 _MAX_CELL = 2**31 - 1
 _FORMULA = regex.compile(r"'*\s*[=+\-@\t\r]")
 _NUMBER = regex.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?%?")
@@ -21,12 +21,18 @@ def read_cells(lines: Iterator[str], preferred: str) -> tuple[Iterator[list[str]
     if sample and (declared := regex.fullmatch(r'"?sep=(.)"?\s*', sample[0])):
         return _rows(chain(sample[1:], lines), declared[1]), declared[1]
     separator = max(preferred + _SEPARATORS, key=lambda candidate: _fit(sample, candidate))
-    return _rows(chain(sample, lines), separator), separator
+    return _rows(chain(sample, lines), separator, _is_spaced(sample, separator)), separator
+
+
+def _is_spaced(sample: list[str], separator: str) -> bool:
+    """Whether the file was typed with a space after each separator."""
+    splits = [line.rstrip().rstrip(separator).split(separator)[1:] for line in sample[:_SPACED_LINES]]
+    return any(splits) and all(cell.startswith(" ") for cells in splits for cell in cells)
 
 
 def _fit(sample: list[str], separator: str) -> tuple[float, int]:
     """How well a separator splits the rows into one width, and then that width."""
-    widths = Counter(len(row) for row in _rows(sample, separator) if row)
+    widths = Counter(len(row) for row in _rows(sample, separator, _is_spaced(sample, separator)) if row)
     width, count = max(
         ((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[::-1], default=(1, 0)
     )
@@ -34,7 +40,7 @@ def _fit(sample: list[str], separator: str) -> tuple[float, int]:
     return (round(share, 1), width) if share >= 0.5 else (0.0, 1)
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _rows(lines: Iterable[str], separator: str, spaced: bool = False) -> Iterator[list[str]]:
     """A quote that never closes properly is text, and so cannot swallow the rows after it."""
     source, returned, taken = iter(lines), deque[str](), list[str]()
 
@@ -45,7 +51,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
     while True:
         try:
-            for row in csv.reader(feed(), delimiter=separator, strict=True):
+            for row in csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True):
                 taken.clear()
                 yield row
             return

@@ -36,23 +36,25 @@ def log_sum_exp(values: Floats, axis: int) -> Floats:
 
 
 def _scan(scores: Floats, opening: Floats, steps: Floats) -> Floats:
-    """(T, B, S) log sums over the ways to reach each state, without the state's own score."""
+    """Log sums over the ways to reach each state, without the state's own score.
+
+    Both directions go in one pass. scores and the result: (T, 2, B, S). opening: (2, S). steps: (2, S, S).
+    """
     reached = np.empty_like(scores)
-    reached[0] = opening
+    reached[0] = opening[:, None]
     weights = np.exp(steps)
-    tops = np.empty((*scores.shape[:2], 1))
+    tops = np.empty((*scores.shape[:3], 1))
     with np.errstate(divide="ignore", over="ignore"):
-        for time in range(len(scores) - 1):
-            current = reached[time] + scores[time]
-            top = current.max(1, keepdims=True, initial=_LOWEST, out=tops[time])
-            current -= top
-            np.add(np.log(np.exp(current) @ weights), top, out=reached[time + 1])
+        for before, score, top, after in zip(reached, scores, tops, reached[1:], strict=False):
+            current = before + score
+            current -= np.maximum.reduce(current, 2, out=top, keepdims=True, initial=_LOWEST)
+            np.add(np.log(np.exp(current) @ weights), top, out=after)
         # A matrix product is many times faster than a log-sum, but loses states that trail far behind.
         behind = tops[:-1] - (reached[:-1] + scores[:-1])
-    unsafe = np.flatnonzero(((behind > _SAFE_SPREAD) & (behind < np.inf)).any((0, 2)))
-    for time in range(len(scores) - 1 if len(unsafe) else 0):
-        current = reached[time, unsafe] + scores[time, unsafe]
-        reached[time + 1, unsafe] = log_sum_exp(current[:, :, None] + steps, 1)
+    sides, rows = np.nonzero(((behind > _SAFE_SPREAD) & (behind < np.inf)).any((0, 3)))
+    for time in range(len(scores) - 1 if len(rows) else 0):
+        current = reached[time, sides, rows] + scores[time, sides, rows]
+        reached[time + 1, sides, rows] = log_sum_exp(current[:, :, None] + steps[sides], 1)
     return reached
 
 
@@ -61,15 +63,16 @@ class Posterior:
 
     def __init__(self, scores: Floats, transitions: Floats, lengths: Ints) -> None:
         self.scores, self.transitions, self.lengths = scores, transitions, lengths
-        by_time = np.ascontiguousarray(scores.swapaxes(0, 1))
-        self.forward = _scan(by_time, transitions[-1, :-1], transitions[:-1, :-1]).swapaxes(0, 1) + scores
-        rows = np.arange(len(lengths))
-        self.log_partition = log_sum_exp(self.forward[rows, lengths - 1] + transitions[:-1, -1], 1)
+        rows, times = np.arange(len(lengths)), np.arange(scores.shape[1])
         # Each row is reversed within its own length, which leaves the padding at the end.
-        mirrored = np.maximum(lengths - 1 - np.arange(scores.shape[1])[:, None], 0)
-        backward = _scan(by_time[mirrored, rows], transitions[:-1, -1], transitions[:-1, :-1].T)
-        self.backward = backward[mirrored.T, rows[:, None]]
-        self.backward[np.arange(scores.shape[1]) >= lengths[:, None]] = -np.inf
+        mirrored = np.maximum(lengths - 1 - times[:, None], 0)
+        opening, steps, closing = transitions[-1, :-1], transitions[:-1, :-1], transitions[:-1, -1]
+        both = np.stack([scores.swapaxes(0, 1), scores[rows, mirrored]], 1)
+        reached = _scan(both, np.array([opening, closing]), np.array([steps, steps.T]))
+        self.forward = reached[:, 0].swapaxes(0, 1) + scores
+        self.log_partition = log_sum_exp(self.forward[rows, lengths - 1] + closing, 1)
+        self.backward = reached[mirrored.T, 1, rows[:, None]]
+        self.backward[times >= lengths[:, None]] = -np.inf
 
     @cached_property
     def marginals(self) -> Floats:

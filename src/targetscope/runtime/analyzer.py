@@ -112,7 +112,7 @@ class Analyzer:
         finally:
             workers.shutdown(cancel_futures=True)
 
-    def prepare(self, item: str | Query, finder: MentionFinder | None) -> Entry:
+    def prepare(self, item: str | Query, finder: MentionFinder | None = None) -> Entry:
         """The first of three steps for a caller that makes its own batches; `process` and `finish` follow."""
         text = item.text if isinstance(item, Query) else item
         try:

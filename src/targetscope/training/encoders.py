@@ -143,14 +143,25 @@ class _Layer(nn.Module):
         self, hidden: Tensor, residual: Tensor, slots: Tensor, bias: Tensor, places: Tensor
     ) -> Tensor:
         """Returns the rows at `places`, whose inputs are `residual`."""
-        attended = self._attend(self.project(hidden), slots, bias).index_select(0, places)
+        attend = self._attend_by_gathering if torch.onnx.is_in_onnx_export() else self._attend
+        attended = attend(self.project(hidden), slots, bias, places)
         hidden = self.merge_norm(residual + self.dropout(self.merge(attended)))
         return self.norm(hidden + self.dropout(self.contract(functional.gelu(self.expand(hidden)))))
 
-    def _attend(self, projected: Tensor, slots: Tensor, bias: Tensor) -> Tensor:
+    def _attend(self, projected: Tensor, slots: Tensor, bias: Tensor, places: Tensor) -> Tensor:
         size = self.width // self.heads
         padded = projected.index_select(0, slots.flatten()).view(*slots.shape, 3, self.heads, size)
         with torch.autocast("cpu", enabled=False):  # Small bf16 products are slower than fp32 ones.
             query, key, value = padded.float().permute(2, 0, 3, 1, 4).unbind(0)
             attended = functional.scaled_dot_product_attention(query, key, value, bias)
-        return attended.transpose(1, 2).reshape(-1, self.width)
+        return attended.transpose(1, 2).reshape(-1, self.width).index_select(0, places)
+
+    def _attend_by_gathering(self, projected: Tensor, slots: Tensor, bias: Tensor, places: Tensor) -> Tensor:
+        """The same, with each head gathered into place: ONNX Runtime is slow to split and transpose."""
+        size, heads, length = self.width // self.heads, torch.arange(self.heads), slots.shape[1]
+        first = slots[:, None, :] * (3 * self.heads) + heads[:, None]
+        parts = projected.reshape(-1, size)
+        query, key, value = (parts[first + part * self.heads] for part in range(3))
+        weights = (query @ key.transpose(2, 3) * size**-0.5 + bias).softmax(-1)
+        start = places + (places - places % length) * (self.heads - 1)
+        return (weights @ value).reshape(-1, size)[start[:, None] + heads * length].reshape(-1, self.width)
