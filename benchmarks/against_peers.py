@@ -32,7 +32,7 @@ def analysis(bench: Bench) -> None:
         )
         # PyABSA calls outside hosts when imported, so it runs without a network.
         offline = "unshare", "-rn", bench.peers / "pyabsa/bin/python"
-        peers["PyABSA, BERT-base"] = 64, [*offline, _SCRIPTS / "pyabsa_atepc.py", labelled]
+        peers["PyABSA, BERT-base"] = 64, [*offline, _SCRIPTS / "pyabsa_atepc.py"]
     for name, (count, line) in peers.items():
         done = run(*line, bench.lines("sample", bench.sentences[:count]))
         rate = count / done.answer()["seconds"]

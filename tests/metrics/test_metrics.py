@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from seqeval.metrics import classification_report
+from seqeval.scheme import IOB2
 
+from targetscope.formats.conll import TokenLine, tagged_example
 from targetscope.metrics.calibration import calibrate, expected_calibration_error, fit_calibration
 from targetscope.metrics.evaluation import evaluate, paired_bootstrap
 from targetscope.types import Annotation, Example
@@ -48,3 +51,27 @@ def test_calibration_mends_overconfidence():
     assert fitted == pytest.approx((0.5, -0.5), abs=0.1)
     assert expected_calibration_error(claimed.tolist(), correct) > 0.1
     assert expected_calibration_error(calibrate(claimed, *fitted).tolist(), correct) < 0.03
+
+
+def test_exact_match_agrees_with_seqeval_in_strict_mode():
+    random = np.random.default_rng(0)
+    choices = ["O", "O", "B-positive", "I-positive", "B-negative"]
+    gold = random.choice(choices, (200, 8))
+    systems = [gold, np.where(random.random(gold.shape) < 0.2, random.choice(choices, gold.shape), gold)]
+    examples = [
+        [tagged_example(["w"] * 8, tags, [TokenLine("", [])] * 8) for tags in rows] for rows in systems
+    ]
+
+    def well_formed(example):
+        tags = ["O"] * 8
+        for t in example.targets:
+            tags[t.start // 2 : t.end // 2 + 1] = [f"B-{t.polarity}"] + [f"I-{t.polarity}"] * (
+                (t.end - t.start) // 2
+            )
+        return tags
+
+    ours = evaluate(examples[0], [example.targets for example in examples[1]]).scores["sentiment"]
+    tags = [list(map(well_formed, rows)) for rows in examples]
+    theirs = classification_report(*tags, mode="strict", scheme=IOB2, output_dict=True)["micro avg"]
+    expected = [100 * theirs[part] for part in ("precision", "recall", "f1-score")]
+    assert [ours.precision, ours.recall, ours.f1] == pytest.approx(expected, abs=0.01)

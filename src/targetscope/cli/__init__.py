@@ -12,7 +12,7 @@ from targetscope.cli.convert import convert
 from targetscope.cli.evaluate import evaluate
 from targetscope.cli.report import report
 from targetscope.cli.serve import serve
-from targetscope.cli.train import train
+from targetscope.cli.train import crossval, train
 from targetscope.errors import TargetscopeError
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyze, report, train, evaluate, convert, serve):
+for command in (analyze, report, train, evaluate, crossval, convert, serve):
     app.command()(command)
 
 

@@ -26,7 +26,7 @@ def evaluate(
     given_spans: Annotated[bool, Option("--given-spans", help="Give the model the gold spans.")] = False,
     threshold: options.Threshold = None,
     kind: options.Kind = None,
-    as_json: Annotated[bool, Option("--json", help="Write JSON, for programs.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Score a model or a file of predictions against labelled data."""
     from targetscope.formats.corpora import read_examples

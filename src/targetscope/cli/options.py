@@ -19,4 +19,5 @@ To = Annotated[
         help="jsonl, csv, tsv, xlsx, parquet, conll, label-studio or doccano. [default: by the file's ending]"
     ),
 ]
+Json = Annotated[bool, Option("--json", help="Write JSON, for programs.")]
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]

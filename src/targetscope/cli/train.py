@@ -1,20 +1,29 @@
-"""`targetscope train`."""
+"""`targetscope train` and `targetscope crossval`, which share their options."""
 
+import inspect
+import json
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from targetscope.cli import options
 from targetscope.cli.console import progress_bar, say
-from targetscope.errors import require_extra
+from targetscope.cli.evaluate import print_table
+from targetscope.errors import TargetscopeError, require_extra
+
+Files = Annotated[list[Path], Argument(help="Labelled data in any supported format.")]
 
 
-def train(
-    files: Annotated[list[Path], Argument(help="Labelled data in any supported format.")],
-    output: options.Output,
+def _shared(
+    *,
     recipe: Annotated[str, Option(help="The scorer, lattice and loss; see docs/training.md.")] = "default",
     encoder: Annotated[str | None, Option(help="A Hugging Face encoder, by id or folder.")] = None,
+    vectors: Annotated[
+        Path | None, Option(help="GloVe, word2vec or fastText text, for the paper's recipes.")
+    ] = None,
     start_from: Annotated[
         str | None, Option("--from", help="Continue from this model; 'default' is the bundled one.")
     ] = None,
@@ -25,42 +34,90 @@ def train(
     learning_rate: Annotated[float | None, Option(min=0)] = None,
     batch_words: Annotated[int | None, Option(min=1, help="Words in a batch.")] = None,
     loss: Annotated[str | None, Option(help="log, hinge or perceptron.")] = None,
-    freeze: Annotated[int, Option(min=0, help="Leave this many of the lowest layers untrained.")] = 0,
+    l2: Annotated[float | None, Option(min=0, help="The L2 penalty, or an encoder's weight decay.")] = None,
+    width: Annotated[int | None, Option(min=2, help="A recurrent layer's units, in both directions.")] = None,
+    frozen_layers: Annotated[
+        int, Option("--freeze", min=0, help="Lowest encoder layers left untrained.")
+    ] = 0,
     seed: Annotated[int, Option(min=0, max=2**32)] = 0,
-    language: Annotated[
-        str | None, Option(help="The model's one language, such as en; others are refused.")
-    ] = None,
-    keep_float: Annotated[bool, Option("--float", help="Save float weights, not int8.")] = False,
-    overwrite: options.Overwrite = False,
+    language: Annotated[str | None, Option(help="The model's one language, such as en.")] = None,
+    int8: Annotated[bool, Option("--int8/--float", help="How the weights are saved.")] = True,
 ) -> None:
-    """Train a model. After a kill, the same command resumes."""
+    """Its parameters are the shared options."""
+
+
+def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so the command's `**shared` is spelled out in its signature."""
+    *own, _ = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def extended(**arguments: Any) -> None:
+        command(**arguments)
+
+    extended.__signature__ = inspect.Signature([*own, *inspect.signature(_shared).parameters.values()])  # type: ignore[attr-defined]
+    extended.__annotations__ = command.__annotations__ | _shared.__annotations__
+    return extended
+
+
+def _arguments(dev: list[Path] | None, unlabelled: list[Path] | None, **settings: Any) -> dict[str, Any]:
+    """Files are read before torch is imported, so that a fault in one is reported at once."""
     from targetscope.formats.corpora import read_examples
     from targetscope.formats.tables import TableOptions, open_table
 
-    examples, held_out = read_examples(files), read_examples(dev) if dev else None
+    held_out = read_examples(dev) if dev else None
     texts: list[str] = []
     for path in unlabelled or ():
         with open_table(path, TableOptions()) as rows:
             texts += (row.text for row in rows if not row.error)
     require_extra("train", "torch", "transformers", "onnx", "safetensors")
+    from targetscope.training.train import Settings
+
+    return {"settings": Settings(**settings), "dev": held_out, "unlabelled": texts}
+
+
+@_with_shared_options
+def train(files: Files, output: options.Output, overwrite: options.Overwrite = False, **shared: Any) -> None:
+    """Train a model. After a kill, the same command resumes."""
+    from targetscope.formats.corpora import read_examples
+
+    examples, arguments = read_examples(files), _arguments(**shared)
     from targetscope.training import train as training
 
-    settings = training.Settings(
-        recipe=recipe,
-        encoder=encoder,
-        start_from=start_from,
-        teacher=teacher,
-        epochs=epochs,
-        learning_rate=learning_rate,
-        batch_words=batch_words,
-        loss=loss,
-        frozen_layers=freeze,
-        seed=seed,
-        language=language,
-        int8=not keep_float,
-    )
     with progress_bar() as advance:
-        manifest = training.train(
-            examples, output, settings, dev=held_out, unlabelled=texts, overwrite=overwrite, progress=advance
-        )
+        manifest = training.train(examples, output, overwrite=overwrite, progress=advance, **arguments)
     say(f"Saved {output}" + ("" if manifest.dev_f1 is None else f", dev F1 {manifest.dev_f1:.2f}"))
+
+
+@_with_shared_options
+def crossval(
+    files: Annotated[list[Path], Argument(help="A file for each fold, or one file to split.")],
+    output: options.Output,
+    folds: Annotated[int | None, Option(min=2, help="How many to split one file into. [default: 10]")] = None,
+    first: Annotated[int | None, Option(min=1, help="Test on this many folds only.")] = None,
+    also_train: Annotated[list[Path] | None, Option(help="Data that is never tested on.")] = None,
+    as_json: options.Json = False,
+    **shared: Any,
+) -> None:
+    """Cross-validate. After a kill, the same command resumes."""
+    from targetscope.formats.corpora import read_examples
+
+    if folds and len(files) > 1:
+        raise TargetscopeError("--folds splits one file; several files are folds already")
+    parts, extra = [read_examples([file]) for file in files], read_examples(also_train or ())
+    arguments = _arguments(**shared)
+    from targetscope.training.crossval import cross_validate, split_folds
+
+    parts = parts if len(parts) > 1 else split_folds(parts[0], folds or 10, shared["seed"])
+    with progress_bar() as advance:
+        scores = cross_validate(parts, output, extra=extra, first=first, progress=advance, **arguments)
+    if as_json:
+        print(json.dumps(scores, indent=2))
+    else:
+        rows = (
+            [
+                name.replace("_", " "),
+                *(f"{mean:.2f} ± {scores['sd'][name][part]:.2f}" for part, mean in score.items()),
+            ]
+            for name, score in scores["mean"].items()
+        )
+        print_table([f"{len(scores['folds'])} folds, mean ± sd", "precision", "recall", "F1"], rows)

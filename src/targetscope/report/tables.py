@@ -49,7 +49,7 @@ def targets_table(mentions: pl.DataFrame) -> pl.DataFrame:
 
     A side scores only where its share reaches a half, or its share among all mentions.
     """
-    positive, negative = ((mentions["polarity"] == side).sum() for side in ("positive", "negative"))
+    positive, negative = (len(mentions.filter(polarity=side)) for side in ("positive", "negative"))
     usual, share = round(positive / max(positive + negative, 1), 4), pl.col("positive_share")
     table = _counted(mentions, "target", kind=pl.col("kind").mode().sort().first())
     spellings = (

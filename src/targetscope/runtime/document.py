@@ -6,7 +6,7 @@ from targetscope.errors import TargetscopeError
 from targetscope.runtime.decoding import Found
 from targetscope.text.language import other_language
 from targetscope.text.names import Mention, MentionFinder
-from targetscope.text.pieces import PieceEncoder
+from targetscope.text.pieces import TextEncoder
 from targetscope.text.windows import Window, begins_sentence, split_windows
 from targetscope.text.words import split_words
 from targetscope.types import Result, Span, Target
@@ -44,7 +44,7 @@ class Document:
             self.mentions.setdefault(window, []).append((mention, span))
         self.windows = list(self.mentions)
 
-    def keep_to(self, language: str, encoder: PieceEncoder) -> None:
+    def keep_to(self, language: str, encoder: TextEncoder) -> None:
         """Leave out the windows in other languages, and say so."""
         forms = self.words.forms
         others = [other_language(forms[w.start : w.end], language, encoder) for w in self.windows]

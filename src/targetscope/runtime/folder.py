@@ -28,6 +28,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     recipe: str
     labels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
     kinds: tuple[str, ...] = ()
+    inputs: Literal["pieces", "words"] = "pieces"
     lattice: LatticeName
     transitions: tuple[tuple[float, ...], ...] | None = None
     decoding: Decoding = "posterior"

@@ -11,7 +11,8 @@ from tokenizers import Tokenizer
 
 from targetscope.errors import TargetscopeError
 from targetscope.runtime.folder import GRAPH, TOKENIZER, Manifest, read_manifest
-from targetscope.text.pieces import Inputs, PieceEncoder
+from targetscope.text.pieces import Inputs, PieceEncoder, TextEncoder
+from targetscope.text.vocabulary import WordEncoder
 
 Scores = NDArray[np.float32]
 """(words, S), for rows laid end to end."""
@@ -22,7 +23,7 @@ class Model:
     """`score` is an ONNX session, or during training the network itself."""
 
     manifest: Manifest
-    encoder: PieceEncoder
+    encoder: TextEncoder
     score: Callable[[Inputs], Scores]
 
 
@@ -30,7 +31,8 @@ def open_model(folder: Path, device: str = "cpu") -> Model:
     manifest = read_manifest(folder)
     providers = _providers(device)
     try:
-        encoder = PieceEncoder(Tokenizer.from_file(str(folder / TOKENIZER)))
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        encoder = PieceEncoder(tokenizer) if manifest.inputs == "pieces" else WordEncoder(tokenizer)
     except Exception as error:  # tokenizers raises plain exceptions.
         raise TargetscopeError(f"{folder / TOKENIZER}: broken or missing tokenizer: {error}") from error
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from targetscope.text.pieces import PieceEncoder
+from targetscope.text.pieces import TextEncoder
 
 # Common in English and rare elsewhere, which rules out "a", "is", "was", "of", "to" and "in".
 _ENGLISH = frozenset(
@@ -32,7 +32,7 @@ def known_languages() -> list[str]:
     return _identifier().labels
 
 
-def other_language(forms: Sequence[str], language: str, encoder: PieceEncoder) -> str | None:
+def other_language(forms: Sequence[str], language: str, encoder: TextEncoder) -> str | None:
     """The code of the passage's language, if that is clearly not `language`."""
     # The identifier takes half a second and 100 MB to load, so plain English never reaches it.
     if language == "en" and len(_ENGLISH.intersection(map(str.lower, forms))) > _LEAST_ENGLISH_SHARE * len(
@@ -49,7 +49,7 @@ def other_language(forms: Sequence[str], language: str, encoder: PieceEncoder) -
     return ranking[0][0] if dict(ranking).get(language, 1.0) < _MOST_OWN_PROBABILITY else None
 
 
-def _looks_english(words: Sequence[str], encoder: PieceEncoder) -> bool:
+def _looks_english(words: Sequence[str], encoder: TextEncoder) -> bool:
     familiar = sum(word.isascii() and len(encoder.encode([word])[0]) == 1 for word in words)
     common = sum(word in _ENGLISH for word in words)
     return common >= 2 * _LEAST_ENGLISH_SHARE * len(words) or familiar + 2 * common >= 0.9 * len(words)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import Protocol
 
 import numpy as np
 import regex
@@ -22,6 +23,16 @@ _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 Inputs = dict[str, NDArray[np.int64]]
 Encoded = list[tuple[int, ...]]
 """A tuple of ids for each word."""
+
+
+class TextEncoder(Protocol):
+    """Turns words into a network's inputs. `tokenizer` is what a model folder stores of it."""
+
+    tokenizer: Tokenizer
+
+    def encode(self, forms: Sequence[str]) -> Encoded: ...
+
+    def collate(self, rows: Sequence[Encoded]) -> Inputs: ...
 
 
 def word_shape(word: str) -> int:

@@ -12,7 +12,7 @@ from targetscope.lattice.inference import Posterior, pad
 from targetscope.lattice.masks import label_mask
 from targetscope.lattice.structure import Bools, Lattice
 from targetscope.runtime.batching import plan_batches
-from targetscope.text.pieces import Encoded, Inputs, PieceEncoder
+from targetscope.text.pieces import Encoded, Inputs, TextEncoder
 from targetscope.text.windows import Window, split_windows
 from targetscope.text.words import Words, split_words
 from targetscope.types import Annotation, Example, Span
@@ -33,7 +33,7 @@ class Instance:
     teacher_scores: NDArray[np.float16] | None = None
 
 
-def make_instances(examples: Iterable[Example], encoder: PieceEncoder, lattice: Lattice) -> list[Instance]:
+def make_instances(examples: Iterable[Example], encoder: TextEncoder, lattice: Lattice) -> list[Instance]:
     instances: list[Instance] = []
     widened: list[str] = []
     dropped: list[str] = []
@@ -57,7 +57,7 @@ def make_instances(examples: Iterable[Example], encoder: PieceEncoder, lattice: 
     return [instance for instance, kept in zip(instances, possible, strict=True) if kept]
 
 
-def sample_inputs(instances: Sequence[Instance], encoder: PieceEncoder) -> list[Inputs]:
+def sample_inputs(instances: Sequence[Instance], encoder: TextEncoder) -> list[Inputs]:
     """Batches of a few hundred random passages."""
     chosen = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
     rows = [instances[index].encoded for index in chosen]

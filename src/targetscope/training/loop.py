@@ -14,7 +14,7 @@ from targetscope.errors import TargetscopeError
 from targetscope.lattice.inference import pad, word_mask
 from targetscope.lattice.structure import Floats, Lattice
 from targetscope.runtime.model import Scores
-from targetscope.text.pieces import Inputs, PieceEncoder
+from targetscope.text.pieces import Inputs, TextEncoder
 from targetscope.training.checkpoint import Position, learned_weights, load_checkpoint, save_checkpoint
 from targetscope.training.instances import Instance
 from targetscope.training.losses import LOSSES, Batch, distillation_loss
@@ -50,7 +50,7 @@ def plan_epoch(lengths: Sequence[int], batch_words: int, random: np.random.Gener
 @dataclass
 class Trainer:
     scorer: Scorer
-    encoder: PieceEncoder
+    encoder: TextEncoder
     lattice: Lattice
     recipe: Recipe
     device: torch.device
@@ -115,7 +115,7 @@ class Trainer:
     def _forward(self, inputs: Inputs) -> Tensor:
         cuda = self.device.type == "cuda"
         bf16 = torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16 and not self.recipe.design):
             return self.scorer(
                 {name: torch.from_numpy(a).to(self.device) for name, a in inputs.items()}
             ).float()
@@ -163,8 +163,13 @@ class Trainer:
                 (fresh if is_fresh else pretrained).append(parameter)
         rate = self.recipe.learning_rate
         groups = [{"params": pretrained, "peak": rate}, {"params": fresh, "peak": rate * _FRESH_LAYER_BOOST}]
-        return torch.optim.AdamW(groups, weight_decay=self.recipe.weight_decay, betas=(0.9, 0.98), fused=True)
+        if self.recipe.optimizer == "adamw":
+            return torch.optim.AdamW(groups, weight_decay=self.recipe.l2, betas=(0.9, 0.98), fused=True)
+        kind = torch.optim.Adam if self.recipe.optimizer == "adam" else torch.optim.Adagrad
+        return kind(groups, weight_decay=self.recipe.l2, fused=self.device.type == "cpu")
 
     def _schedule(self, step: int, total: int) -> float:
+        if self.recipe.design:
+            return 1.0
         warm_up = max(1.0, _WARM_UP_SHARE * total)
         return min((step + 1) / warm_up, (total - step) / max(1.0, total - warm_up), 1.0)

@@ -1,6 +1,7 @@
 """Recipes: each names a scorer, a lattice and a loss, with settings that work untuned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from targetscope.runtime.folder import Decoding, LatticeName
 
@@ -8,20 +9,82 @@ DEFAULT_ENCODER = "intfloat/e5-small-v2"
 
 
 @dataclass(frozen=True, kw_only=True)
+class Design:
+    """A scorer without a transformer; the defaults are EI's. `width` counts both directions.
+
+    head: `edges` is the paper's section 2.2; `factored` adds a boundary's score to a polarity's; `pipeline`
+    does so from two networks; `collapsed` scores each state alone; `sides` scores polarity by side.
+    """
+
+    words: bool = True
+    characters: bool = True
+    sparse: bool = False
+    context: Literal["lstm", "gru", "window"] | None = "lstm"
+    layers: int = 2
+    width: int = 500
+    implicit: Literal["attention", "mlp", "identity"] | None = "attention"
+    head: Literal["edges", "factored", "pipeline", "collapsed", "sides"] = "edges"
+    subtags: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """An `epochs` or `learning_rate` of 0 is chosen from the size of the data or of the encoder."""
+    """Without a `design`, the scorer is a pretrained encoder, and the learning rate rises and then decays.
+
+    An `epochs` or `learning_rate` of 0 is chosen from the size of the data or of the encoder.
+    """
 
     lattice: LatticeName
+    design: Design | None = None
     loss: str = "log"
     decoding: Decoding = "posterior"
     epochs: int = 0
     learning_rate: float = 0.0
     batch_words: int = 320
-    weight_decay: float = 0.01
+    optimizer: Literal["adamw", "adam", "adagrad"] = "adamw"
+    l2: float = 0.01
     max_gradient_norm: float = 10.0
+
+
+_EI = Recipe(
+    lattice="paper-scope",
+    design=Design(),
+    decoding="viterbi",
+    epochs=6,
+    learning_rate=1e-3,
+    batch_words=160,
+    optimizer="adam",
+    l2=0.0,
+    max_gradient_norm=0.0,
+)
+_CHAIN = replace(_EI, lattice="chain")
+_ZHANG = replace(_CHAIN, loss="hinge", optimizer="adagrad", learning_rate=0.01, l2=1e-8, epochs=10)
+_SS = replace(_EI, learning_rate=2e-3, l2=5e-4, epochs=10)
+_WINDOW = Design(characters=False, sparse=True, context="window", implicit=None)
+_GRU = Design(context="gru", implicit=None, head="factored")
+_SPARSE = Design(characters=False, sparse=True, context=None, implicit=None, head="sides")
+
+
+def _recipe(base: Recipe, design: Design = Design(), **changes: Any) -> Recipe:
+    return replace(base, design=replace(design, **changes))
 
 
 RECIPES = {
     "default": Recipe(lattice="scope"),
     "bio": Recipe(lattice="chain", decoding="viterbi"),
+    "ei": _EI,
+    "e-i": _recipe(_EI, subtags=False),
+    "ei-": _recipe(_EI, implicit=None),
+    "ei-mlp": _recipe(_EI, implicit="mlp"),
+    "ei-identity": _recipe(_EI, implicit="identity"),
+    "sa-crf": _recipe(_CHAIN, head="collapsed"),
+    "pipeline": _recipe(replace(_ZHANG, loss="log"), _WINDOW, head="pipeline"),
+    "joint": _recipe(_ZHANG, _WINDOW, head="factored"),
+    "collapse": _recipe(_ZHANG, _WINDOW, head="collapsed"),
+    "bi-gru": _recipe(_CHAIN, _GRU, characters=False, layers=1),
+    "mbi-gru": _recipe(_CHAIN, _GRU, characters=False),
+    "hbi-gru": _recipe(_CHAIN, _GRU, layers=1),
+    "hmbi-gru": _recipe(_CHAIN, _GRU),
+    "ss": _recipe(_SS, _SPARSE, words=False),
+    "ss-emb": _recipe(_SS, _SPARSE),
 }

@@ -30,14 +30,15 @@ from targetscope.runtime.folder import (
 )
 from targetscope.runtime.model import Model, open_model
 from targetscope.text.language import known_languages
-from targetscope.text.pieces import PieceEncoder
+from targetscope.text.pieces import PieceEncoder, TextEncoder
 from targetscope.training.encoders import load_pretrained, wrap_encoder
 from targetscope.training.export import export_graph, import_scorer
 from targetscope.training.instances import Instance, make_instances, sample_inputs
 from targetscope.training.loop import Trainer
 from targetscope.training.losses import LOSSES
+from targetscope.training.networks import build_network
 from targetscope.training.recipes import DEFAULT_ENCODER, RECIPES, Recipe
-from targetscope.training.scorers import TransformerScorer
+from targetscope.training.scorers import Scorer, TransformerScorer
 from targetscope.training.teacher import add_teacher_scores
 from targetscope.types import ANY, KINDS, Example
 
@@ -55,12 +56,15 @@ class Settings:
 
     recipe: str = "default"
     encoder: str | None = None
+    vectors: Path | None = None
     start_from: str | None = None
     teacher: str | None = None
     epochs: int | None = None
     learning_rate: float | None = None
     batch_words: int | None = None
     loss: str | None = None
+    l2: float | None = None
+    width: int | None = None
     frozen_layers: int = 0
     seed: int = 0
     language: str | None = None
@@ -83,11 +87,12 @@ def train(
     torch.manual_seed(settings.seed)
     teacher = open_model(locate(settings.teacher)) if settings.teacher else None
     manifest = _describe(settings, [*examples, *(dev or ())], teacher)
-    scratch = _scratch_folder(output, settings, examples, dev, unlabelled)
+    digest = run_digest(settings, examples, dev, unlabelled)
+    scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoint-{digest[:8]}")
     if dev is None:
         examples, dev = _split(examples, settings.seed)
-    scorer, encoder, manifest = _starting_point(settings, manifest)
-    if settings.frozen_layers:
+    scorer, encoder, manifest = _starting_point(settings, manifest, examples)
+    if isinstance(scorer, TransformerScorer) and settings.frozen_layers:
         scorer.encoder.freeze(settings.frozen_layers)
     lattice = manifest.build_lattice()
     open_texts = [Example(text, (), (ANY,)) for text in unlabelled]
@@ -119,7 +124,8 @@ def train(
     with replacing(output) as draft:
         draft.mkdir()
         encoder.tokenizer.save(str(draft / TOKENIZER), pretty=False)
-        scorer.encoder.config.to_json_file(draft / ENCODER)
+        if isinstance(scorer, TransformerScorer):
+            scorer.encoder.config.to_json_file(draft / ENCODER)
         export_graph(scorer, sample_inputs(instances, encoder), draft / GRAPH, int8=settings.int8)
         write_manifest(draft, current().manifest)
         manifest = msgspec.structs.replace(_calibrated(open_model(draft), dev), language=settings.language)
@@ -145,6 +151,19 @@ def _check(settings: Settings, output: Path, has_unlabelled: bool, overwrite: bo
     for what, name, known in (("recipe", settings.recipe, RECIPES), ("loss", settings.loss or "log", LOSSES)):
         if name not in known:
             raise TargetscopeError(f"unknown {what} {name!r}; choose from {', '.join(known)}")
+    for_encoders = {
+        "encoder": settings.encoder,
+        "from": settings.start_from,
+        "teacher": settings.teacher,
+        "freeze": settings.frozen_layers,
+    }
+    unused = (
+        for_encoders
+        if RECIPES[settings.recipe].design
+        else {"vectors": settings.vectors, "width": settings.width}
+    )
+    if option := next((name for name, value in unused.items() if value), None):
+        raise TargetscopeError(f"the recipe {settings.recipe} has no use for --{option}")
     if settings.encoder and settings.start_from:
         raise TargetscopeError("--from brings its own encoder; leave out --encoder")
     if settings.language and settings.language not in known_languages():
@@ -184,12 +203,11 @@ def _describe(settings: Settings, examples: Sequence[Example], teacher: Model | 
     )
 
 
-def _scratch_folder(output: Path, settings: Settings, *data: object) -> Path:
-    """Named by everything that decides the run, so that only the same run resumes from it."""
+def run_digest(settings: Settings, *data: object) -> str:
+    """Of everything that decides a run, so that only the same run resumes from its files."""
     models = [fingerprint(locate(model)) for model in (settings.start_from, settings.teacher) if model]
-    digest = hashlib.sha256(repr((settings, models, data)).encode()).hexdigest()
-    output = output.resolve()
-    return output.with_name(f"{output.name}.checkpoint-{digest[:8]}")
+    vectors = settings.vectors and settings.vectors.stat().st_size
+    return hashlib.sha256(repr((settings, models, vectors, data)).encode()).hexdigest()
 
 
 def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
@@ -202,8 +220,13 @@ def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[
 
 
 def _starting_point(
-    settings: Settings, manifest: Manifest
-) -> tuple[TransformerScorer, PieceEncoder, Manifest]:
+    settings: Settings, manifest: Manifest, examples: Sequence[Example]
+) -> tuple[Scorer, TextEncoder, Manifest]:
+    if design := RECIPES[settings.recipe].design:
+        design = replace(design, width=(settings.width or design.width) // 2 * 2)
+        texts = (example.text for example in examples)
+        network = build_network(design, manifest.build_lattice(), texts, settings.vectors)
+        return *network, msgspec.structs.replace(manifest, inputs="words")
     if settings.start_from:
         folder = locate(settings.start_from)
         start = open_model(folder)
@@ -216,13 +239,13 @@ def _starting_point(
     return TransformerScorer(wrap_encoder(model), manifest.build_lattice()), PieceEncoder(tokenizer), manifest
 
 
-def _complete(settings: Settings, instances: Sequence[Instance], scorer: TransformerScorer) -> Recipe:
+def _complete(settings: Settings, instances: Sequence[Instance], scorer: Scorer) -> Recipe:
     recipe = RECIPES[settings.recipe]
     batch_words = settings.batch_words or recipe.batch_words
     steps_an_epoch = sum(len(instance.forms) for instance in instances) / batch_words
     # Small data needs more passes to make enough steps; wide encoders need gentler ones.
     epochs = int(np.clip(round((100 if settings.start_from else 800) / steps_an_epoch), 3, 30))
-    width = scorer.encoder.config.hidden_size
+    width = scorer.encoder.config.hidden_size if isinstance(scorer, TransformerScorer) else 0
     rate = (1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5) / (2 if settings.start_from else 1)
     return replace(
         recipe,
@@ -230,6 +253,7 @@ def _complete(settings: Settings, instances: Sequence[Instance], scorer: Transfo
         epochs=settings.epochs or recipe.epochs or epochs,
         learning_rate=settings.learning_rate or recipe.learning_rate or rate,
         loss=settings.loss or recipe.loss,
+        l2=recipe.l2 if settings.l2 is None else settings.l2,
     )
 
 

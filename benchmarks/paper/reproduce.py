@@ -1,0 +1,59 @@
+"""Rerun Li and Lu (2019), and write its tables and plots into WORK. Run it again to resume."""
+
+import argparse
+import logging
+from pathlib import Path
+
+import published
+import tables
+
+from targetscope.formats.corpora import read_examples
+from targetscope.training.crossval import cross_validate
+from targetscope.training.train import Settings
+
+
+def run(data: Path, work: Path, vectors: Path, corpus: str, recipe: str, first: int | None) -> None:
+    name, _, language = corpus.partition("-")
+    settings = Settings(
+        recipe=recipe,
+        vectors=vectors / f"{language}.txt",
+        width=600 if language == "es" else None,
+        l2=1e-3 if language == "es" and recipe.startswith("ss") else None,
+    )
+    if name == "tweets":
+        folds = [read_examples([path]) for path in sorted(data.glob(f"tweets/{language}/fold-*.coll"))]
+        extra = read_examples(data.glob(f"tweets/{language}/never-tested.coll"))
+        cross_validate(folds, work / corpus / recipe, settings, extra=extra, first=first)
+    elif recipe in published.RESTAURANTS:
+        test, train = (
+            read_examples([data / f"semeval16-coll/{language}-{part}.coll"]) for part in ("test", "train")
+        )
+        # As in the paper, sentences without a target are tested on but not trained on.
+        cross_validate([test], work / corpus / recipe, settings, extra=[e for e in train if e.targets])
+
+
+def main() -> None:
+    corpora = ["tweets-en", "tweets-es", "restaurants-en", "restaurants-nl", "restaurants-ru"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder of docs/data.md")
+    parser.add_argument("vectors", type=Path, help="a folder with en.txt, es.txt, nl.txt and ru.txt")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--recipes", nargs="*", choices=published.TWEETS, default=list(published.TWEETS))
+    parser.add_argument("--corpora", nargs="*", choices=corpora, default=corpora)
+    parser.add_argument("--first", type=int, help="test on this many folds only")
+    arguments = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    data, work = arguments.data, arguments.work
+    work.mkdir(parents=True, exist_ok=True)
+    for recipe in arguments.recipes:
+        for corpus in arguments.corpora:
+            run(data, work, arguments.vectors, corpus, recipe, arguments.first)
+    (work / "tables.md").write_text(
+        "\n".join([*tables.corpus_tables(data), *tables.result_tables(data, work)])
+    )
+    tables.plot_lengths(work)
+    logging.info("Wrote %s and %s", work / "tables.md", work / "lengths.png")
+
+
+if __name__ == "__main__":
+    main()

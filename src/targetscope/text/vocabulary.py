@@ -1,0 +1,78 @@
+"""Words to the inputs of the recipes that have no transformer: an id, a spelling and hashed traits."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+import regex
+from tokenizers import Tokenizer, models
+
+from targetscope.text.pieces import Encoded, Inputs
+
+UNKNOWN = "<unknown>"
+CHARACTERS = 2048
+TRAITS = 5
+TRAIT_VALUES = 2**20
+_LONGEST_SPELLING = 20
+_CACHED_WORDS = 50_000
+_SHAPE = regex.compile(r"(\p{Lu}+)|(\p{Ll}+)|(\d+)")
+
+
+def normal_form(word: str) -> str:
+    if word.startswith(("http://", "https://", "www.")):
+        return "<url>"
+    return "<user>" if word[0] == "@" and word[1:] else regex.sub(r"\d", "0", word.lower())
+
+
+class WordEncoder:
+    """The tokenizer only stores the vocabulary, in which `UNKNOWN` is word 0."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self._encode_word = lru_cache(_CACHED_WORDS)(self._encode_afresh)
+
+    @classmethod
+    def of(cls, vocabulary: Sequence[str]) -> "WordEncoder":
+        return cls(Tokenizer(models.WordLevel({word: n for n, word in enumerate(vocabulary)}, UNKNOWN)))
+
+    def encode(self, forms: Sequence[str]) -> Encoded:
+        return [self._encode_word(form[:64]) for form in forms]
+
+    def collate(self, rows: Sequence[Encoded]) -> Inputs:
+        """For B rows of at most T words, with U distinct words of at most C characters:
+
+        words: (U,), traits: (U, TRAITS), characters: (U, C), word_lengths: (U,)
+        layout: (B, T), which distinct word stands at each place
+        lengths: (B,), places: (words,), each word's index in the flattened layout
+        """
+        distinct: dict[tuple[int, ...], int] = {}
+        numbered = [[distinct.setdefault(word, len(distinct)) for word in row] for row in rows]
+        layout, lengths = _padded(numbered)
+        table, sizes = _padded(list(distinct))
+        return {
+            "words": table[:, 0].copy(),
+            "traits": table[:, 1 : 1 + TRAITS].copy(),
+            "characters": table[:, 1 + TRAITS :].copy(),
+            "word_lengths": sizes - 1 - TRAITS,
+            "layout": layout,
+            "lengths": lengths,
+            "places": np.flatnonzero(np.arange(layout.shape[1]) < lengths[:, None]),
+        }
+
+    def _encode_afresh(self, word: str) -> tuple[int, ...]:
+        word = word.encode(errors="replace").decode()
+        form = normal_form(word)
+        shape = _SHAPE.sub(lambda run: "Aa0"[(run.lastindex or 0) - 1] * min(2, len(run[0])), word)
+        traits = (
+            crc32(trait.encode()) % TRAIT_VALUES for trait in (form, shape, form[:3], form[-3:], form[-2:])
+        )
+        spelling = (ord(character) % CHARACTERS for character in word[:_LONGEST_SPELLING])
+        return self.tokenizer.token_to_id(form) or 0, *traits, *spelling
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.array(list(map(len, rows)), np.int64)
+    table = np.zeros((len(rows), lengths.max()), np.int64)
+    table[np.arange(table.shape[1]) < lengths[:, None]] = [value for row in rows for value in row]
+    return table, lengths

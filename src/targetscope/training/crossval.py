@@ -1,0 +1,89 @@
+"""Cross-validation that resumes fold by fold and keeps each fold's predictions."""
+
+import logging
+import shutil
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from targetscope.errors import TargetscopeError
+from targetscope.formats.native import read_native, to_record
+from targetscope.formats.writers import write_records
+from targetscope.metrics.evaluation import evaluate
+from targetscope.runtime.analyzer import load
+from targetscope.training.train import Progress, Settings, run_digest, train
+from targetscope.types import Example
+
+logger = logging.getLogger(__name__)
+_RUN, SCORES, PREDICTIONS = "run.txt", "scores.json", "predictions.jsonl"
+
+
+def split_folds(examples: Sequence[Example], count: int, seed: int) -> list[list[Example]]:
+    """Copies of a text stay in one fold."""
+    texts = list(dict.fromkeys(example.text for example in examples))
+    if len(texts) < count:
+        raise TargetscopeError(f"{len(texts)} texts cannot make {count} folds")
+    fold_of = dict(zip(texts, np.random.default_rng(seed).permutation(len(texts)) % count, strict=True))
+    return [[example for example in examples if fold_of[example.text] == fold] for fold in range(count)]
+
+
+def cross_validate(
+    folds: Sequence[Sequence[Example]],
+    output: Path,
+    settings: Settings,
+    *,
+    extra: Sequence[Example] = (),
+    dev: Sequence[Example] | None = None,
+    unlabelled: Sequence[str] = (),
+    first: int | None = None,
+    progress: Progress = lambda stage, done, total: None,
+) -> dict[str, Any]:
+    """Test on each of the `first` folds, after training on the others and on `extra`. Returns the scores."""
+    _claim(output, run_digest(settings, folds, extra, dev, unlabelled))
+    reports, everything = [], []
+    for number, fold in enumerate(folds[:first], 1):
+        path, model = output / f"fold-{number:02}.jsonl", output / f"model-{number:02}"
+        if not path.exists():
+            if not model.exists():
+                others = [example for n, other in enumerate(folds, 1) if n != number for example in other]
+                train([*others, *extra], model, settings, dev=dev, unlabelled=unlabelled, progress=progress)
+            records = list(map(to_record, load(model).analyze_many(example.text for example in fold)))
+            write_records(records.copy, path, "jsonl")
+        shutil.rmtree(model, ignore_errors=True)
+        report = evaluate(fold, [example.targets for example in read_native(path)])
+        logger.info("Fold %d: F1 %.2f", number, report.scores["sentiment"].f1)
+        reports.append(
+            msgspec.to_builtins(report.scores | {f"length_{n}": s for n, s in report.by_length.items()})
+        )
+        everything.append(path.read_bytes())
+    scores = {"mean": _across(reports, statistics.mean), "sd": _across(reports, _spread), "folds": reports}
+    (output / PREDICTIONS).write_bytes(b"".join(everything))
+    (output / SCORES).write_bytes(msgspec.json.format(msgspec.json.encode(scores)))
+    return scores
+
+
+def _claim(output: Path, digest: str) -> None:
+    output.mkdir(parents=True, exist_ok=True)
+    marker = output / _RUN
+    if marker.exists() and marker.read_text() == digest:
+        return
+    if any(path != marker for path in output.iterdir()):
+        raise TargetscopeError(
+            f"{output} holds other files, or a run with other data or options; choose another folder"
+        )
+    marker.write_text(digest)
+
+
+def _spread(values: Sequence[float]) -> float:
+    return statistics.stdev(values) if len(values) > 1 else 0.0
+
+
+def _across(reports: Sequence[dict[str, dict[str, float]]], summary: Any) -> dict[str, dict[str, float]]:
+    return {
+        measure: {part: round(summary([report[measure][part] for report in reports]), 2) for part in score}
+        for measure, score in reports[0].items()
+    }
