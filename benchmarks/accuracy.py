@@ -26,7 +26,7 @@ def with_gold_spans(analyzer: targetscope.Analyzer, examples: Sequence[Example])
 
 
 def opinions_in_scope(examples: Sequence[Example], results: Sequence[Result]) -> tuple[int, int, int]:
-    """Of the opinions in a sentence with several targets: all, those in our scope, those in a midpoint one."""
+    """Opinions in sentences with several targets: all, those in our scope, those in a midpoint one."""
     total = ours = halved = 0
     for example, result in zip(examples, results, strict=True):
         words = split_words(example.text)
@@ -55,9 +55,7 @@ def main() -> None:
     parser.add_argument("model", nargs="?")
     arguments = parser.parse_args()
     analyzer = targetscope.load(arguments.model)
-    print(
-        "| Test set | F1 | F1, its kind only | Span F1, its kind only | Polarity accuracy, spans given | ECE |"
-    )
+    print("| Test set | F1 | F1, its kind only | Its span F1 | Polarity accuracy, spans given | ECE |")
     print("|---|---|---|---|---|---|")
     for name, (pattern, kind, measure) in TESTS.items():
         examples = read_examples(sorted(arguments.data.glob(pattern)))
@@ -66,9 +64,8 @@ def main() -> None:
         filtered = evaluate(examples, [[t for t in targets if t.kind == kind] for targets in found]).scores
         given = evaluate(examples, [result.targets for result in with_gold_spans(analyzer, examples)]).scores
         figures = whole.scores[measure].f1, filtered[measure].f1, filtered["target"].f1, given[measure].recall
-        print(
-            f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} | {whole.calibration_error:.3f} |"
-        )
+        cells = [name, *(f"{figure:.1f}" for figure in figures), f"{whole.calibration_error:.3f}"]
+        print(f"| {' | '.join(cells)} |")
     reviews = read_examples(sorted(arguments.data.glob("open/dmaste/*-test.txt")))
     total, ours, halved = opinions_in_scope(reviews, with_gold_spans(analyzer, reviews))
     print(f"\nDMASTE: of {total:,} opinions, {ours / total:.1%} lie in their target's scope", end="")

@@ -44,7 +44,7 @@ def corpus_tables(data: Path) -> Iterator[str]:
         polarity.append([name, *_beside(found, expected)])
         if name in published.LENGTHS:
             lengths = Counter(
-                min(4, len(e.text[t.start : t.end].split())) for e in examples for t in e.targets
+                min(4, len(e.text[t.start : t.end].split(" "))) for e in examples for t in e.targets
             )
             crowding = Counter(min(4, len(example.targets)) for example in examples)
             shape += [

@@ -32,6 +32,7 @@ settings = {
     "num_labels": len(TAGS) + 1,
     "sep_indices": tokenizer.sep_token_id,
     "index_to_label": dict(enumerate(["Negative", "Neutral", "Positive"])),
+    "label_to_index": {},
     "spacy_model": "en_core_web_sm",
 }
 for name, value in settings.items():

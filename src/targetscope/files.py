@@ -17,8 +17,8 @@ def check_destination(
         return
     if any(source.exists() and path.samefile(source) for source in inputs):
         raise TargetscopeError(f"{path} is also the input; choose another output")
-    if path.is_dir() and not folder:
-        raise TargetscopeError(f"{path} is a folder; name a file")
+    if not (path.is_file() or folder):
+        raise TargetscopeError(f"{path} is a folder or a device; name a file")
     if not overwrite:
         raise TargetscopeError(f"{path} already exists; choose another name or pass --overwrite")
 

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import resource
+import signal
 import subprocess
 import sys
 import time
@@ -72,7 +73,10 @@ def test_a_killed_job_resumes_unless_something_changed(command, reviews, tmp_pat
     with subprocess.Popen([sys.executable, "-m", "targetscope", "analyze", reviews, "-o", output]) as job:
         while job.poll() is None and not (partial.exists() and partial.stat().st_size):
             time.sleep(0.005)
+        job.send_signal(signal.SIGSTOP)
+        second = command("analyze", reviews, "-o", output, "--resume", status=None)
         job.kill()
+    assert "another job" in second.stderr
     assert "--resume" in command("analyze", reviews, "-o", output, status=1).stderr
     resume = "analyze", reviews, "-o", output, "--resume"
     assert "model changed" in command(*resume, "--model", toy_model, status=1).stderr

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -24,6 +25,19 @@ app = typer.Typer(
 )
 for command in (analyze, report, train, evaluate, crossval, convert, serve):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("targetscope"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: Annotated[bool, typer.Option("--version", callback=_show_version)] = False) -> None:
+    pass
 
 
 def main() -> None:

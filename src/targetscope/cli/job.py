@@ -62,7 +62,7 @@ class Job:
             raise TargetscopeError(f"{journal.lines} is an unfinished job; pass --resume or --overwrite")
         check_destination(journal.lines, inputs=inputs, overwrite=True)
         check_destination(output, inputs=inputs, overwrite=overwrite)
-        with self._open() as rows:
+        with self._open() as rows, journal.locked():
             if resuming:
                 for record in journal.resume(self._identity()):
                     self._count(record)
@@ -125,11 +125,15 @@ class Job:
             return
         shares = ", ".join(f"{count:,} {polarity}" for polarity, count in self.polarities.most_common())
         parts = [
-            f"{self.tally['rows']:,} rows in {time.monotonic() - self.started:.1f} s",
-            f"{self.polarities.total():,} targets" + (f" ({shares})" if shares else ""),
+            f"{_counted(self.tally['rows'], 'row')} in {time.monotonic() - self.started:.1f} s",
+            _counted(self.polarities.total(), "target") + (f" ({shares})" if shares else ""),
         ]
         if self.tally["skipped"]:
-            parts.append(f"{self.tally['skipped']:,} rows in another language")
+            parts.append(f"{_counted(self.tally['skipped'], 'row')} in another language")
         if self.tally["errors"]:
-            parts.append(f"{self.tally['errors']:,} rows with errors")
+            parts.append(f"{_counted(self.tally['errors'], 'row')} with errors")
         say("; ".join(parts))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

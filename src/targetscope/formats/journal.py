@@ -1,6 +1,7 @@
 """The results of a long job so far, kept beside its output until the job is done."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -18,8 +19,20 @@ class Journal:
         self.lines = output.with_name(f"{output.name}.partial")
         self._job = output.with_name(f"{output.name}.job")
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Resuming a job that is still running would double its rows."""
+        from filelock import FileLock, Timeout
+
+        path = self.output.with_name(f"{self.output.name}.lock")
+        try:
+            with FileLock(path, blocking=False):
+                yield
+        except Timeout as error:
+            raise TargetscopeError(f"another job is writing {self.output}") from error
+        path.unlink(missing_ok=True)
+
     def start(self, job: dict[str, str]) -> None:
-        self.output.parent.mkdir(parents=True, exist_ok=True)
         self.lines.unlink(missing_ok=True)
         self._job.write_bytes(msgspec.json.encode(job))
         self.lines.touch()

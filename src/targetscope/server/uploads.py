@@ -18,6 +18,7 @@ from targetscope.runtime.analyzer import Analyzer
 
 _MOST_SECONDS = 1800
 _MOST_MEMORY, _MOST_DISK = 4 << 30, 1 << 30
+_MOST_THREADS = 8  # Their stacks count as memory.
 _SOME_ROWS_FAILED = 3
 
 Options = Mapping[str, object]
@@ -29,7 +30,7 @@ async def report_for(
     ending = re.search(r"(\.[a-z]{1,8})?(\.gz)?\Z", filename.lower())
     name = f"upload{ending[0] if ending else ''}"
     model = {"model": analyzer.folder, "threshold": analyzer.threshold, "kind": analyzer.kind}
-    machine = {"threads": analyzer.threads, "device": analyzer.device}
+    machine = {"threads": min(analyzer.threads, _MOST_THREADS), "device": analyzer.device}
     with TemporaryDirectory(prefix="targetscope-") as folder:
         Path(folder, name).write_bytes(content)
         try:
@@ -52,6 +53,7 @@ async def _run(folder: str, command: str, file: str, options: Options) -> None:
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "targetscope", command, file, *flags),
         cwd=folder,
+        env={"POLARS_MAX_THREADS": "2", **os.environ},
         stdin=asyncio.subprocess.DEVNULL,
         stderr=asyncio.subprocess.PIPE,
     )

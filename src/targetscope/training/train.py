@@ -244,7 +244,7 @@ def _complete(settings: Settings, instances: Sequence[Instance], scorer: Scorer)
     batch_words = settings.batch_words or recipe.batch_words
     steps_an_epoch = sum(len(instance.forms) for instance in instances) / batch_words
     # Small data needs more passes to make enough steps; wide encoders need gentler ones.
-    epochs = int(np.clip(round((100 if settings.start_from else 800) / steps_an_epoch), 3, 30))
+    epochs = int(np.clip(round((100 if settings.start_from else 700) / steps_an_epoch), 3, 30))
     width = scorer.encoder.config.hidden_size if isinstance(scorer, TransformerScorer) else 0
     rate = (1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5) / (2 if settings.start_from else 1)
     return replace(
