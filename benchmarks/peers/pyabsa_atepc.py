@@ -33,6 +33,7 @@ settings = {
     "sep_indices": tokenizer.sep_token_id,
     "index_to_label": dict(enumerate(["Negative", "Neutral", "Positive"])),
     "label_to_index": {},
+    "model_name": "fast_lcf_atepc",
     "spacy_model": "en_core_web_sm",
 }
 for name, value in settings.items():
