@@ -40,7 +40,7 @@ def analysis(bench: Bench) -> None:
 
 
 def training(bench: Bench) -> None:
-    """Both are whole commands that read, train for two epochs, and save."""
+    """`train` with no options. The stock `Trainer` is timed for one epoch, without its start-up."""
     data, model = bench.work / "tweets.jsonl", bench.work / "trained"
     folds = sorted(bench.data.glob("tweets/en/fold-*.coll"))
     lines = (
@@ -53,14 +53,15 @@ def training(bench: Bench) -> None:
         for e in read_examples(folds[1:])
     )
     data.write_text("\n".join(lines))
-    ours = run(COMMAND, "train", data, "-o", model, "--epochs", 2, "--overwrite").seconds
+    ours = run(COMMAND, "train", *folds[1:], "-o", model, "--overwrite")
+    f1 = json.loads(run(COMMAND, "evaluate", folds[0], "--model", model, "--json").output)["sentiment"]["f1"]
+    epochs = ours.messages.count("Epoch ")
+    show("`train` on tweet folds 2 to 10", f"{epochs} epochs in {ours.seconds:.0f} s, F1 {f1:.1f} on fold 1")
     theirs = run(
-        sys.executable, _SCRIPTS / "trainer.py", DEFAULT_ENCODER, data, 2, bench.work / "stock"
-    ).seconds
-    show(
-        "`train`, two epochs on tweets",
-        f"{ours:.0f} s; a stock `Trainer` takes {theirs / ours:.2f} times as long",
-    )
+        sys.executable, _SCRIPTS / "trainer.py", DEFAULT_ENCODER, data, bench.work / "stock"
+    ).answer()
+    ratio = theirs["seconds"] * epochs / ours.seconds
+    show("A stock `Trainer`", f"{theirs['seconds']:.0f} s an epoch; `train` is {ratio:.2f} times as fast")
     gold = sorted(bench.data.glob("semeval14/*.xml"))
     rate = len(read_examples(gold)) / run(COMMAND, "evaluate", *gold).seconds
     show("`evaluate`, the sentences", f"{rate / bench.rate:.2f} times the rate of `analyze`")

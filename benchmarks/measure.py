@@ -23,6 +23,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    messages: str
 
     def answer(self) -> Any:
         """The JSON on the last line that the command printed."""
@@ -40,7 +41,7 @@ def run(*line: object, **environment: str) -> Run:
             raise SystemExit(f"{' '.join(map(str, line))} failed:\n{done.stderr[-3000:]}")
         usage.seek(0)
         seconds, kilobytes = map(float, usage.read().split())
-    return Run(seconds, kilobytes * 1024 / 1e6, done.stdout)
+    return Run(seconds, kilobytes * 1024 / 1e6, done.stdout, done.stderr)
 
 
 def analyze(source: Path, *options: object, output: str = "results.jsonl") -> Run:

@@ -1,7 +1,12 @@
-"""Rebuild the bundled model: python bundled/build.py DATA WORK. Run it again to resume."""
+"""Rebuild the bundled model: python bundled/build.py DATA WORK. Run it again to resume.
+
+The model is then in WORK/default; copy its files to src/targetscope/models/default.
+"""
 
 import argparse
 import logging
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -11,9 +16,11 @@ import augment
 import corpora
 import regex
 
+from targetscope import load
 from targetscope.formats.corpora import read_examples
+from targetscope.formats.textfile import numbered_lines
 from targetscope.training.train import Settings, save_as_int8, train
-from targetscope.types import Example
+from targetscope.types import ANY, Annotation, Example
 
 TEACHER = Settings(
     encoder="FacebookAI/roberta-base",
@@ -54,6 +61,24 @@ STUDENT_PASSES = {
     "sentfin": 0.3,
     "newsmtsc": 0.2,
     "names": 0.45,
+}
+KINDS = Settings(epochs=1, batch_words=400, learning_rate=1e-4, language="en", int8=False)
+KINDS_PASSES = {"written": 0.5, "mams": 0.25, "names": 0.08, "sentfin": 0.03}
+KINDS_PASSAGES = {
+    "amazon-electronics": 1200,
+    "amazon-home": 400,
+    "amazon-fashion": 300,
+    "amazon-grocery": 300,
+    "amazon-book": 200,
+}
+PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he", "she", "her", "him", "one"]
+DECODING = {
+    # Both were chosen on the MAMS validation set and the SemEval-2014 training sets. MAMS is built to be
+    # rich in neutral aspects, and the bias takes that back out for targets that a user names.
+    "threshold": 0.4,
+    "given_bias": {"neutral": -1.5},
+    # The review corpora mark pronouns. Capitals are left alone, for "IT".
+    "never": (*PRONOUNS, *map(str.capitalize, PRONOUNS)),
 }
 UNLABELLED_PASSAGES = {
     "amazon-electronics": 5500,
@@ -132,6 +157,26 @@ def unlabelled_texts(data: Path, sources: Sources, random: Random) -> list[str]:
     return texts
 
 
+def reviews_with_kinds(data: Path, model: Path, random: Random) -> Iterator[Example]:
+    """The review corpora mark no kinds, so a model drifts into calling their every target an entity.
+
+    Here each target that it finds is an aspect if its words are usually written in lower case.
+    """
+    chosen: list[str] = []
+    spellings: Counter[str] = Counter()
+    for name, count in KINDS_PASSAGES.items():
+        lines = (line for _, line in numbered_lines(data / "unlabelled" / f"{name}.txt.gz"))
+        spellings.update(word for line in lines for word in regex.findall(r"(?<=\w )\w+", line))
+        chosen += random.sample(list(corpora.unlabelled(data / "unlabelled" / f"{name}.txt.gz")), count)
+
+    def common(term: str) -> bool:
+        return all(spellings[w] > 3 * spellings[w.title()] for w in regex.findall(r"\p{L}+", term.lower()))
+
+    for result in load(model, threshold=0.25).analyze_many(chosen):
+        aspects = [Annotation(t.start, t.end, None, "aspect") for t in result.targets if common(t.text)]
+        yield Example(result.text, tuple(aspects), (ANY,))
+
+
 def report(stage: str, done: int, total: int) -> None:
     if done % 100 == 0 or done == total:
         logging.info("%s: %d of %d", stage, done, total)
@@ -144,19 +189,28 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources = read_sources(arguments.data)
-    teacher, student = arguments.work / "teacher", arguments.work / "student"
-    quick_teacher, bundled = arguments.work / "teacher-int8", arguments.work / "default"
-    taught = mix(sources, TEACHER_PASSES, Random(0))
-    if not teacher.exists():
-        train(taught, teacher, TEACHER, dev=sources.dev, progress=report)
-    if not quick_teacher.exists():
-        logging.info("%s", save_as_int8(teacher, quick_teacher, Random(0).sample(taught, 400), sources.dev))
-    learned = mix(sources, STUDENT_PASSES, Random(1))
-    if not student.exists():
-        settings = replace(STUDENT, teacher=str(quick_teacher))
+    work, dev = arguments.work, sources.dev
+    taught, learned = mix(sources, TEACHER_PASSES, Random(0)), mix(sources, STUDENT_PASSES, Random(1))
+
+    def in_int8(name: str, typical: list[Example]) -> str:
+        if not (folder := work / f"{name}-int8").exists():
+            save_as_int8(work / name, folder, Random(0).sample(typical, 400), dev)
+        return str(folder)
+
+    if not (work / "teacher").exists():
+        train(taught, work / "teacher", TEACHER, dev=dev, progress=report)
+    if not (work / "student").exists():
+        settings = replace(STUDENT, teacher=in_int8("teacher", taught))
         texts = unlabelled_texts(arguments.data, sources, Random(2))
-        train(learned, student, settings, dev=sources.dev, unlabelled=texts, progress=report)
-    logging.info("%s", save_as_int8(student, bundled, Random(0).sample(learned, 400), sources.dev))
+        train(learned, work / "student", settings, dev=dev, unlabelled=texts, progress=report)
+    if not (work / "mended").exists():
+        # The student is its own teacher here, so that only the kinds change.
+        settings = replace(KINDS, start_from=str(work / "student"), teacher=in_int8("student", learned))
+        reviews = reviews_with_kinds(arguments.data, work / "student-int8", Random(3))
+        examples = [*reviews, *mix(sources, KINDS_PASSES, Random(4))]
+        train(examples, work / "mended", settings, dev=dev, progress=report)
+    sample = Random(0).sample(learned, 400)
+    logging.info("%s", save_as_int8(work / "mended", work / "default", sample, dev, **DECODING))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from playwright.sync_api import sync_playwright
 import targetscope
 
 DOCS = Path(__file__).parent
-lines = (DOCS.parent / "bundled/written/dining.txt").read_text(encoding="utf-8").splitlines()
+files = (DOCS.parent / f"bundled/written/{name}.txt" for name in ("dining", "services", "constructions"))
+lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
 random = Random(0)
 reviews = polars.DataFrame(
     {
@@ -29,7 +30,7 @@ with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1200, "height": 900})
     page.set_content(report.html())
-    page.locator("#criticised").get_by_role("button", name="service", exact=True).click()
+    page.locator("#praised").get_by_role("button", name="service", exact=True).click()
     page.screenshot(
         path=DOCS / "report.png", full_page=True, clip={"x": 0, "y": 0, "width": 1200, "height": 960}
     )

@@ -1,4 +1,4 @@
-"""python trainer.py ENCODER LABELLED EPOCHS OUT: a BIO tagger under `Trainer`, with its default batches.
+"""python trainer.py ENCODER LABELLED OUT: an epoch of a BIO tagger under `Trainer`, with its defaults.
 
 Like `targetscope train`, it holds out a tenth, scores that after each epoch, and uses bf16 where it can.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import transformers
 
-encoder, labelled, epochs, output = sys.argv[1:]
+encoder, labelled, output = sys.argv[1:]
 TAGS = ["O", *(f"{prefix}-{label}" for prefix in "BI" for label in ("positive", "neutral", "negative"))]
 tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
 
@@ -37,7 +37,7 @@ trainer = transformers.Trainer(
     transformers.AutoModelForTokenClassification.from_pretrained(encoder, num_labels=len(TAGS)),
     transformers.TrainingArguments(
         output,
-        num_train_epochs=int(epochs),
+        num_train_epochs=1,
         eval_strategy="epoch",
         save_strategy="no",
         use_cpu=True,
@@ -47,5 +47,5 @@ trainer = transformers.Trainer(
     train_dataset=rows[len(rows) // 10 :],
     eval_dataset=rows[: len(rows) // 10],
 )
-trainer.train()
-trainer.save_model()
+seconds = trainer.train().metrics["train_runtime"]
+print("\n" + json.dumps({"seconds": seconds}))

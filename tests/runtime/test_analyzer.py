@@ -75,6 +75,11 @@ def test_a_bad_text_fails_alone(analyzer):
     ]
 
 
+def test_a_pronoun_is_a_target_only_when_asked_for(analyzer):
+    assert not analyzer.analyze("It is fast and I love it.").targets
+    assert verdicts(analyzer.analyze("I love it.", ["it"])) == [("it", "positive")]
+
+
 def test_many_is_lazy(analyzer):
     assert next(analyzer.analyze_many(itertools.repeat(SENTENCE))).text == SENTENCE
 

@@ -37,6 +37,7 @@ class Decoder:
         self._calibration = manifest.calibration
         self._viterbi = manifest.decoding == "viterbi" and threshold is None
         self._threshold = manifest.threshold if threshold is None else threshold
+        self._given_bias = np.array([manifest.given_bias.get(name, 0.0) for name in manifest.labels])
         self._side = (self.lattice.role == Role.AFTER).astype(float) - (self.lattice.role == Role.BEFORE)
 
     def decode(self, scores: Floats, lengths: Ints) -> list[list[Found]]:
@@ -58,6 +59,10 @@ class Decoder:
             scores[row, ~label_mask(self.lattice, scores.shape[1], given, [ANY])] = -np.inf
         posterior = Posterior(scores, self.transitions, lengths)
         candidates = span_posteriors(self.lattice, posterior, _FLOOR)
+        # The bias holds as far as a span is of the first kind, an aspect. Each span keeps its total.
+        tags, totals = candidates.probabilities, candidates.probabilities.sum((1, 2), keepdims=True)
+        tags *= np.exp(self._given_bias[:, None] * tags[:, :, :1].sum(1, keepdims=True) / totals)
+        tags *= totals / tags.sum((1, 2), keepdims=True)
         rows = self._with_scopes(self._choose(candidates, len(lengths), 0.0, given=spans), posterior)
         return [next(f for f in row if f[:2] == span) for row, span in zip(rows, spans, strict=True)]
 

@@ -1,6 +1,7 @@
 """One text on its way through the analyzer: its words and windows, then its targets."""
 
 from bisect import bisect_right
+from collections.abc import Container
 
 from targetscope.errors import TargetscopeError
 from targetscope.runtime.decoding import Found
@@ -79,11 +80,12 @@ class Document:
             )
         )
 
-    def result(self, kind: str | None) -> Result:
+    def result(self, kind: str | None, never: Container[str]) -> Result:
         kept: list[Target] = []
         for target in sorted(self._targets, key=lambda target: (target.start, target.end)):
             # Overlapping windows can disagree about a target that straddles their cut.
-            if self.mentions is not None or not kept or kept[-1].end <= target.start:
+            overlaps = kept and target.start < kept[-1].end
+            if self.mentions is not None or not (overlaps or target.text in never):
                 kept.append(target)
         targets = tuple(target for target in kept if kind in (None, target.kind))
         return Result(self.text, targets, warning=self.warning)

@@ -34,6 +34,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     decoding: Decoding = "posterior"
     threshold: float = 0.35
     calibration: tuple[float, float] = (1.0, 0.0)
+    given_bias: dict[str, float] = {}
+    never: tuple[str, ...] = ()
     language: str | None = None
     encoder: str | None = None
     dev_f1: float | None = None

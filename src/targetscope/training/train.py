@@ -134,14 +134,19 @@ def train(
     return manifest
 
 
-def save_as_int8(source: Path, output: Path, sample: Sequence[Example], dev: Sequence[Example]) -> Manifest:
-    """Copy a float model folder to int8. `sample` is typical text, and `dev` refits the confidences."""
+def save_as_int8(
+    source: Path, output: Path, sample: Sequence[Example], dev: Sequence[Example], **changes: object
+) -> Manifest:
+    """Copy a float model folder to int8, with `changes` to its manifest.
+
+    `sample` is typical text, and `dev` refits the confidences.
+    """
     model = open_model(source)
     instances = make_instances(sample, model.encoder, model.manifest.build_lattice())
     with replacing(output) as draft:
         shutil.copytree(source, draft)
         export_graph(import_scorer(source), sample_inputs(instances, model.encoder), draft / GRAPH, int8=True)
-        write_manifest(draft, msgspec.structs.replace(model.manifest, calibration=(1.0, 0.0)))
+        write_manifest(draft, msgspec.structs.replace(model.manifest, calibration=(1.0, 0.0), **changes))
         manifest = _calibrated(open_model(draft), dev)
         write_manifest(draft, manifest)
     return manifest
@@ -231,7 +236,9 @@ def _starting_point(
         folder = locate(settings.start_from)
         start = open_model(folder)
         kinds = manifest.kinds if settings.teacher else manifest.kinds or start.manifest.kinds
-        manifest = msgspec.structs.replace(manifest, encoder=start.manifest.encoder, kinds=kinds)
+        marked = {example.text[t.start : t.end] for example in examples for t in example.targets}
+        never = tuple(word for word in start.manifest.never if word not in marked)
+        manifest = msgspec.structs.replace(manifest, encoder=start.manifest.encoder, kinds=kinds, never=never)
         return import_scorer(folder).relabelled(manifest.build_lattice()), start.encoder, manifest
     name = settings.encoder or DEFAULT_ENCODER
     model, tokenizer = load_pretrained(name)
@@ -244,7 +251,7 @@ def _complete(settings: Settings, instances: Sequence[Instance], scorer: Scorer)
     batch_words = settings.batch_words or recipe.batch_words
     steps_an_epoch = sum(len(instance.forms) for instance in instances) / batch_words
     # Small data needs more passes to make enough steps; wide encoders need gentler ones.
-    epochs = int(np.clip(round((100 if settings.start_from else 700) / steps_an_epoch), 3, 30))
+    epochs = int(np.clip(round((100 if settings.start_from else 600) / steps_an_epoch), 3, 30))
     width = scorer.encoder.config.hidden_size if isinstance(scorer, TransformerScorer) else 0
     rate = (1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5) / (2 if settings.start_from else 1)
     return replace(

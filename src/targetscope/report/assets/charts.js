@@ -88,7 +88,8 @@ function trendChart(rows, days, period, width, height, choose) {
     parts.push(label(at, height - 4, "middle", periodName(day, period)));
     free = at + 44;
   }
-  const points = sided.map((row) => `${x(row.period)},${y(row.positive_share)}`);
+  // The line passes by points too uncertain to show a direction.
+  const points = sided.filter((row) => row.share_high - row.share_low < 0.7).map((row) => `${x(row.period)},${y(row.positive_share)}`);
   parts.push(make("svg:polyline", { class: "share", points: points.join(" ") }));
   for (const row of sided) {
     const at = x(row.period);
