@@ -1,14 +1,10 @@
-"""Rebuild the bundled model: python bundled/build.py DATA WORK. Run it again to resume.
-
-The model is then in WORK/default; copy its files to src/targetscope/models/default.
-"""
+"""Rebuild the bundled model: python bundled/build.py DATA WORK. Run it again to resume."""
 
 import argparse
 import logging
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 
@@ -16,11 +12,9 @@ import augment
 import corpora
 import regex
 
-from targetscope import load
 from targetscope.formats.corpora import read_examples
-from targetscope.formats.textfile import numbered_lines
 from targetscope.training.train import Settings, save_as_int8, train
-from targetscope.types import ANY, Annotation, Example
+from targetscope.types import Example
 
 TEACHER = Settings(
     encoder="FacebookAI/roberta-base",
@@ -61,15 +55,6 @@ STUDENT_PASSES = {
     "sentfin": 0.3,
     "newsmtsc": 0.2,
     "names": 0.45,
-}
-KINDS = Settings(epochs=1, batch_words=400, learning_rate=1e-4, language="en", int8=False)
-KINDS_PASSES = {"written": 0.5, "mams": 0.25, "names": 0.08, "sentfin": 0.03}
-KINDS_PASSAGES = {
-    "amazon-electronics": 1200,
-    "amazon-home": 400,
-    "amazon-fashion": 300,
-    "amazon-grocery": 300,
-    "amazon-book": 200,
 }
 PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he", "she", "her", "him", "one"]
 DECODING = {
@@ -157,24 +142,23 @@ def unlabelled_texts(data: Path, sources: Sources, random: Random) -> list[str]:
     return texts
 
 
-def reviews_with_kinds(data: Path, model: Path, random: Random) -> Iterator[Example]:
-    """The review corpora mark no kinds, so a model drifts into calling their every target an entity.
+def aspect_words(sources: Sources) -> frozenset[str]:
+    """Words that end aspects and are hardly ever names.
 
-    Here each target that it finds is an aspect if its words are usually written in lower case.
+    The product reviews mark no kinds, so the network leans toward calling any target in one an entity.
     """
-    chosen: list[str] = []
-    spellings: Counter[str] = Counter()
-    for name, count in KINDS_PASSAGES.items():
-        lines = (line for _, line in numbered_lines(data / "unlabelled" / f"{name}.txt.gz"))
-        spellings.update(word for line in lines for word in regex.findall(r"(?<=\w )\w+", line))
-        chosen += random.sample(list(corpora.unlabelled(data / "unlabelled" / f"{name}.txt.gz")), count)
-
-    def common(term: str) -> bool:
-        return all(spellings[w] > 3 * spellings[w.title()] for w in regex.findall(r"\p{L}+", term.lower()))
-
-    for result in load(model, threshold=0.25).analyze_many(chosen):
-        aspects = [Annotation(t.start, t.end, None, "aspect") for t in result.targets if common(t.text)]
-        yield Example(result.text, tuple(aspects), (ANY,))
+    ordinary: Counter[str] = Counter()
+    names: Counter[str] = Counter()
+    for example in chain.from_iterable(sources.train.values()):
+        for target in example.targets:
+            term = example.text[target.start : target.end]
+            if target.kind == "entity":
+                names[term.lower()] += 1
+            elif (head := term.split()[-1]).isalpha():
+                mid_sentence = regex.search(r"\w $", example.text[: target.end - len(head)])
+                ordinary[head] += head.islower()
+                names[head.lower()] += bool(mid_sentence) and head.istitle()
+    return frozenset(word for word, count in ordinary.items() if count >= 2 and count > 2 * names[word])
 
 
 def report(stage: str, done: int, total: int) -> None:
@@ -189,28 +173,23 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources = read_sources(arguments.data)
-    work, dev = arguments.work, sources.dev
-    taught, learned = mix(sources, TEACHER_PASSES, Random(0)), mix(sources, STUDENT_PASSES, Random(1))
-
-    def in_int8(name: str, typical: list[Example]) -> str:
-        if not (folder := work / f"{name}-int8").exists():
-            save_as_int8(work / name, folder, Random(0).sample(typical, 400), dev)
-        return str(folder)
-
-    if not (work / "teacher").exists():
-        train(taught, work / "teacher", TEACHER, dev=dev, progress=report)
-    if not (work / "student").exists():
-        settings = replace(STUDENT, teacher=in_int8("teacher", taught))
+    teacher, student = arguments.work / "teacher", arguments.work / "student"
+    quick_teacher, bundled = arguments.work / "teacher-int8", arguments.work / "default"
+    taught = mix(sources, TEACHER_PASSES, Random(0))
+    if not teacher.exists():
+        train(taught, teacher, TEACHER, dev=sources.dev, progress=report)
+    if not quick_teacher.exists():
+        logging.info("%s", save_as_int8(teacher, quick_teacher, Random(0).sample(taught, 400), sources.dev))
+    learned = mix(sources, STUDENT_PASSES, Random(1))
+    if not student.exists():
+        settings = replace(STUDENT, teacher=str(quick_teacher))
         texts = unlabelled_texts(arguments.data, sources, Random(2))
-        train(learned, work / "student", settings, dev=dev, unlabelled=texts, progress=report)
-    if not (work / "mended").exists():
-        # The student is its own teacher here, so that only the kinds change.
-        settings = replace(KINDS, start_from=str(work / "student"), teacher=in_int8("student", learned))
-        reviews = reviews_with_kinds(arguments.data, work / "student-int8", Random(3))
-        examples = [*reviews, *mix(sources, KINDS_PASSES, Random(4))]
-        train(examples, work / "mended", settings, dev=dev, progress=report)
-    sample = Random(0).sample(learned, 400)
-    logging.info("%s", save_as_int8(work / "mended", work / "default", sample, dev, **DECODING))
+        train(learned, student, settings, dev=sources.dev, unlabelled=texts, progress=report)
+    sample, words = Random(0).sample(learned, 400), aspect_words(sources)
+    manifest = save_as_int8(student, bundled, sample, sources.dev, aspect_words=words, **DECODING)
+    logging.info(
+        "Dev F1 %s. Copy the files of %s to src/targetscope/models/default", manifest.dev_f1, bundled
+    )
 
 
 if __name__ == "__main__":

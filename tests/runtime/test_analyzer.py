@@ -80,6 +80,13 @@ def test_a_pronoun_is_a_target_only_when_asked_for(analyzer):
     assert verdicts(analyzer.analyze("I love it.", ["it"])) == [("it", "positive")]
 
 
+def test_a_products_parts_are_aspects_and_its_maker_an_entity(analyzer):
+    text = "Great product. The speaker works well and the price is right. Thank you Panasonic!"
+    kinds = {target.text: target.kind for target in analyzer.analyze(text).targets}
+    assert kinds.pop("Panasonic") == "entity"
+    assert set(kinds.values()) == {"aspect"}
+
+
 def test_many_is_lazy(analyzer):
     assert next(analyzer.analyze_many(itertools.repeat(SENTENCE))).text == SENTENCE
 

@@ -129,7 +129,7 @@ class Analyzer:
         self._decode(_Batch(windows, self._scoring(windows)))
 
     def finish(self, entry: Entry) -> Result:
-        return entry.result(self.kind, self.model.manifest.never) if isinstance(entry, Document) else entry
+        return entry.result(self.kind, self.model.manifest) if isinstance(entry, Document) else entry
 
     def _scoring(self, windows: Sequence[Work]) -> Callable[[], Scores]:
         encoder = self.model.encoder

@@ -2,9 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Container
+from dataclasses import replace
 
 from targetscope.errors import TargetscopeError
 from targetscope.runtime.decoding import Found
+from targetscope.runtime.folder import Manifest
 from targetscope.text.language import other_language
 from targetscope.text.names import Mention, MentionFinder
 from targetscope.text.pieces import TextEncoder
@@ -80,12 +82,18 @@ class Document:
             )
         )
 
-    def result(self, kind: str | None, never: Container[str]) -> Result:
+    def result(self, kind: str | None, manifest: Manifest) -> Result:
         kept: list[Target] = []
         for target in sorted(self._targets, key=lambda target: (target.start, target.end)):
             # Overlapping windows can disagree about a target that straddles their cut.
             overlaps = kept and target.start < kept[-1].end
-            if self.mentions is not None or not (overlaps or target.text in never):
-                kept.append(target)
+            if self.mentions is not None or not (overlaps or target.text in manifest.never):
+                ordinary = target.kind == "entity" and _is_ordinary(target.text, manifest.aspect_words)
+                kept.append(replace(target, kind="aspect") if ordinary else target)
         targets = tuple(target for target in kept if kind in (None, target.kind))
         return Result(self.text, targets, warning=self.warning)
+
+
+def _is_ordinary(term: str, aspect_words: Container[str]) -> bool:
+    """Whether it ends in an everyday aspect word, with no capital that a sentence's start cannot explain."""
+    return term[1:].islower() and term.split()[-1].lower() in aspect_words

@@ -36,6 +36,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     calibration: tuple[float, float] = (1.0, 0.0)
     given_bias: dict[str, float] = {}
     never: tuple[str, ...] = ()
+    aspect_words: frozenset[str] = frozenset()
     language: str | None = None
     encoder: str | None = None
     dev_f1: float | None = None
@@ -97,7 +98,9 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    (folder / MANIFEST).write_bytes(
+        msgspec.json.format(msgspec.json.encode(manifest, order="deterministic")) + b"\n"
+    )
 
 
 def fingerprint(folder: Path) -> str:

@@ -238,7 +238,8 @@ def _starting_point(
         kinds = manifest.kinds if settings.teacher else manifest.kinds or start.manifest.kinds
         marked = {example.text[t.start : t.end] for example in examples for t in example.targets}
         never = tuple(word for word in start.manifest.never if word not in marked)
-        manifest = msgspec.structs.replace(manifest, encoder=start.manifest.encoder, kinds=kinds, never=never)
+        inherited = {name: getattr(start.manifest, name) for name in ("encoder", "aspect_words")}
+        manifest = msgspec.structs.replace(manifest, kinds=kinds, never=never, **inherited)
         return import_scorer(folder).relabelled(manifest.build_lattice()), start.encoder, manifest
     name = settings.encoder or DEFAULT_ENCODER
     model, tokenizer = load_pretrained(name)
