@@ -87,6 +87,10 @@ def test_a_products_parts_are_aspects_and_its_maker_an_entity(analyzer):
     assert set(kinds.values()) == {"aspect"}
 
 
+def test_a_compound_is_one_target(analyzer):
+    assert verdicts(analyzer.analyze("Very easy to set up.")) == [("set up", "positive")]
+
+
 def test_many_is_lazy(analyzer):
     assert next(analyzer.analyze_many(itertools.repeat(SENTENCE))).text == SENTENCE
 
