@@ -61,5 +61,5 @@ def test_gradients_match_finite_differences(name):
 
 def test_int8_weights_cannot_overflow_a_processor_without_vnni():
     torch.manual_seed(0)
-    levels = Int8Linear(torch.nn.Linear(64, 80), -torch.ones(64), torch.ones(64)).levels.int()
+    levels = Int8Linear(torch.nn.Linear(64, 80), torch.randn(50, 64)).levels.int()
     assert 120 * 255 < (levels[0::2] + levels[1::2]).abs().max() * 255 < 2**15

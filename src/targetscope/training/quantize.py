@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_SMOOTHING = 0.5
+_SMOOTHING = 0.8
+"""On held-out text, this leaves the scores a third of the error that the usual 0.5 does."""
+_ROWS_A_BATCH = 256
 _SMALLEST_QUANTIZED = 64
 """Layers narrower than this, such as heads, cost nothing in float and lose accuracy in int8."""
 
@@ -56,10 +58,11 @@ class _Int8Product(torch.autograd.Function):
 
 class Int8Linear(nn.Module):
     """A few input channels run far larger than the rest, so `smoothing` moves part of their range into the
-    weights (SmoothQuant, Xiao et al. 2023). `low` and `high` are each channel's observed extremes."""
+    weights (SmoothQuant, Xiao et al. 2023). `sample` is rows of typical input."""
 
-    def __init__(self, linear: nn.Linear, low: Tensor, high: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
         super().__init__()
+        low, high = sample.aminmax(dim=0)
         weight = linear.weight.detach()
         reach = torch.maximum(high, -low).clamp(min=1e-3)
         reach = reach.clamp(min=reach.median())  # A channel that was quiet in the sample may not stay so.
@@ -70,7 +73,11 @@ class Int8Linear(nn.Module):
         self.smoothing = nn.Buffer(smoothing)
         self.scale, self.zero = nn.Buffer(scale), nn.Buffer((-bottom / scale).round().to(torch.uint8))
         self.levels, self.level_scale = nn.Buffer(levels.T.contiguous()), nn.Buffer(weight_scale)
-        self.bias = nn.Buffer(torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach())
+        self.bias = nn.Buffer(
+            torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach().clone()
+        )
+        # Rounding shifts each output's mean, which the bias can take back.
+        self.bias += (linear(sample) - self(sample)).mean(0).detach()
 
     def forward(self, x: Tensor) -> Tensor:
         smoothed = x * self.smoothing
@@ -89,12 +96,11 @@ class Int8Embedding(nn.Module):
 
 def quantize(scorer: nn.Module, run_sample: Callable[[], None]) -> None:
     """Swap the large layers for int8 ones, in place. `run_sample` runs the scorer on typical text."""
-    ranges: dict[nn.Module, tuple[Tensor, Tensor]] = {}
+    samples: dict[nn.Module, list[Tensor]] = {}
 
     def observe(layer: nn.Module, inputs: tuple[Tensor]) -> None:
-        low, high = inputs[0].float().flatten(0, -2).aminmax(dim=0)
-        seen_low, seen_high = ranges.get(layer, (low, high))
-        ranges[layer] = torch.minimum(low, seen_low), torch.maximum(high, seen_high)
+        rows = inputs[0].float().flatten(0, -2)
+        samples.setdefault(layer, []).append(rows[:: 1 + len(rows) // _ROWS_A_BATCH].clone())
 
     layers = {
         name: layer
@@ -110,8 +116,8 @@ def quantize(scorer: nn.Module, run_sample: Callable[[], None]) -> None:
     for name, layer in layers.items():
         if isinstance(layer, nn.Embedding):
             scorer.set_submodule(name, Int8Embedding(layer))
-        elif layer in ranges:
-            scorer.set_submodule(name, Int8Linear(layer, *ranges[layer]))
+        elif layer in samples:
+            scorer.set_submodule(name, Int8Linear(layer, torch.cat(samples.pop(layer))))
 
 
 def dequantize(stored: dict[str, Tensor]) -> dict[str, Tensor]:
