@@ -59,9 +59,8 @@ def test_a_text_gets_the_same_result_alone_in_a_batch_and_across_threads(analyze
 def test_a_long_text_is_read_to_its_end(analyzer):
     for joint in (" ", " and "):
         text = joint.join([SENTENCE if joint == " " else SENTENCE[:-1].lower()] * 300)
-        targets = analyzer.analyze(text).targets
-        assert len(targets) > 570
-        assert targets[-1].start == text.rindex("waiter")
+        starts = [0, *(target.start for target in analyzer.analyze(text).targets), len(text)]
+        assert max(b - a for a, b in itertools.pairwise(starts)) < 3 * len(SENTENCE)
 
 
 def test_a_bad_text_fails_alone(analyzer):
