@@ -67,7 +67,11 @@ def test_a_paths_score_is_the_sum_of_the_papers_edges():
 @pytest.mark.parametrize("name", [name for name, recipe in RECIPES.items() if recipe.design])
 def test_each_recipe_learns_and_runs_on_raw_text(tmp_path, toy_examples, name):
     examples = toy_examples[:60]
-    train(examples, tmp_path / "model", Settings(recipe=name, width=32, epochs=12, learning_rate=0.02))
+    train(
+        examples,
+        tmp_path / "model",
+        Settings(recipe=name, width=32, epochs=12, learning_rate=0.015, batch_words=50),
+    )
     analyzer = targetscope.load(tmp_path / "model")
     found = [result.targets for result in analyzer.analyze_many(example.text for example in examples)]
     assert evaluate(examples, found).scores["sentiment"].f1 > 80
