@@ -52,7 +52,6 @@ def export_graph(scorer: Scorer, sample: Sequence[Inputs], path: Path, *, int8: 
             input_names=list(sample[0]),
             output_names=["scores"],
             dynamic_axes={n: {axis: f"{n}_{axis}" for axis in range(a.ndim)} for n, a in sample[0].items()},
-            custom_opsets={"com.microsoft": 1} if int8 else {},
         )
     graph = onnx.load(path)
     graph.graph.output[0].CopyFrom(
