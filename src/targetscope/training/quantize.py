@@ -77,7 +77,7 @@ class Int8Linear(nn.Module):
             torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach().clone()
         )
         # Rounding shifts each output's mean, which the bias can take back.
-        self.bias += (linear(sample) - self(sample)).mean(0).detach()
+        self.bias.add_((linear(sample) - self(sample)).mean(0).detach())
 
     def forward(self, x: Tensor) -> Tensor:
         smoothed = x * self.smoothing
