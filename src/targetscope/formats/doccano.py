@@ -1,5 +1,6 @@
 """doccano's JSON Lines. Its offsets count UTF-16 units, in which an emoji is two."""
 
+import logging
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
@@ -12,6 +13,10 @@ from targetscope.formats.labels import checked_example, outside_error
 from targetscope.formats.native import Records, least_certain_first
 from targetscope.formats.textfile import json_values
 from targetscope.types import Annotation, Example
+
+logger = logging.getLogger(__name__)
+_MOST_OVERSHOOT = 16
+"""In real exports, a selection dragged past the last word overshoots by a few units."""
 
 
 class _Entity(msgspec.Struct):
@@ -47,8 +52,11 @@ def read_doccano(path: Path) -> Iterator[Example]:
         targets = []
         for span in (*line.label, *line.labels, *line.entities):
             start, end, label = msgspec.structs.astuple(span) if isinstance(span, _Entity) else span
-            if start < units[-1] < end <= units[-1] + len("\r\n"):
-                end = units[-1]  # The selection took in a line end that the export has trimmed.
+            if start < units[-1] < end <= units[-1] + _MOST_OVERSHOOT:
+                logger.warning(
+                    "%s: span %d:%d runs past the text's end, and was cut there", origin, start, end
+                )
+                end = units[-1]
             if not 0 <= start < end <= units[-1]:
                 raise outside_error(origin, start, end, text)
             targets.append(Annotation(bisect_left(units, start), bisect_left(units, end), label))
