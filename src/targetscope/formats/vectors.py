@@ -14,7 +14,7 @@ def read_vectors(
     path: Path, key: Callable[[str], str], wanted: Container[str], first: int
 ) -> dict[str, NDArray[np.float32]]:
     """The vectors of the `first` words, which are the commonest, and of any `wanted` further down."""
-    vectors: dict[str, NDArray[np.float32]] = {}
+    rows: dict[str, tuple[str, str]] = {}
     size = 0
     for origin, line in numbered_lines(path):
         line = line.rstrip().replace("\t", " ")
@@ -26,16 +26,29 @@ def read_vectors(
             size = int(parts[1]) if header else len(parts) - 1
             if header:
                 continue
-        word = line.partition(" ")[0]
-        if not word or (word := key(word)) in vectors or (len(vectors) >= first and word not in wanted):
+        word, _, numbers = line.partition(" ")
+        if not word or (word := key(word)) in rows or (len(rows) >= first and word not in wanted):
             continue
-        entry, *numbers = line.rsplit(" ", size)
-        try:
-            vector = np.array(numbers, np.float32).reshape(size)
-        except ValueError as error:
-            raise TargetscopeError(f"{origin}: expected a word and {size} numbers, as text") from error
-        if " " not in entry:  # Some of GloVe's entries are phrases.
-            vectors[word] = vector
-    if not vectors:
+        if line.count(" ") <= size:  # Some of GloVe's entries are phrases.
+            rows[word] = origin, numbers
+    if not rows:
         raise TargetscopeError(f"{path}: holds no vectors")
-    return vectors
+    try:
+        return dict(zip(rows, _parse([numbers for _, numbers in rows.values()], size), strict=True))
+    except ValueError as error:
+        origin = next(origin for origin, numbers in rows.values() if not _parses(numbers, size))
+        raise TargetscopeError(f"{origin}: expected a word and {size} numbers, as text") from error
+
+
+def _parse(lines: list[str], size: int) -> NDArray[np.float32]:
+    if not all(lines):
+        raise ValueError
+    return np.loadtxt(lines, np.float32, comments=None).reshape(len(lines), size)
+
+
+def _parses(line: str, size: int) -> bool:
+    try:
+        _parse([line], size)
+    except ValueError:
+        return False
+    return True

@@ -16,13 +16,14 @@ TRAITS = 5
 TRAIT_VALUES = 2**20
 _LONGEST_SPELLING = 20
 _CACHED_WORDS = 50_000
+_DIGIT = regex.compile(r"\d")
 _SHAPE = regex.compile(r"(\p{Lu}+)|(\p{Ll}+)|(\d+)")
 
 
 def normal_form(word: str) -> str:
     if word.startswith(("http://", "https://", "www.")):
         return "<url>"
-    return "<user>" if word[0] == "@" and word[1:] else regex.sub(r"\d", "0", word.lower())
+    return "<user>" if word[0] == "@" and word[1:] else _DIGIT.sub("0", word.lower())
 
 
 class WordEncoder:

@@ -169,7 +169,5 @@ class Trainer:
         return kind(groups, weight_decay=self.recipe.l2, fused=self.device.type == "cpu")
 
     def _schedule(self, step: int, total: int) -> float:
-        if self.recipe.design:
-            return 1.0
         warm_up = max(1.0, _WARM_UP_SHARE * total)
         return min((step + 1) / warm_up, (total - step) / max(1.0, total - warm_up), 1.0)

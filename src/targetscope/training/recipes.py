@@ -29,7 +29,7 @@ class Design:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """Without a `design`, the scorer is a pretrained encoder, and the learning rate rises and then decays.
+    """Without a `design`, the scorer is a pretrained encoder. The learning rate rises and then decays.
 
     An `epochs` or `learning_rate` of 0 is chosen from the size of the data or of the encoder.
     """
@@ -50,16 +50,15 @@ _EI = Recipe(
     lattice="paper-scope",
     design=Design(),
     decoding="viterbi",
-    epochs=6,
-    learning_rate=1e-3,
+    learning_rate=3e-3,
     batch_words=160,
     optimizer="adam",
     l2=0.0,
     max_gradient_norm=0.0,
 )
 _CHAIN = replace(_EI, lattice="chain")
-_ZHANG = replace(_CHAIN, loss="hinge", optimizer="adagrad", learning_rate=0.01, l2=1e-8, epochs=10)
-_SS = replace(_EI, learning_rate=2e-3, l2=5e-4, epochs=10)
+_ZHANG = replace(_CHAIN, loss="hinge", optimizer="adagrad", learning_rate=0.03, l2=1e-8)
+_SS = replace(_EI, l2=5e-4)
 _WINDOW = Design(characters=False, sparse=True, context="window", implicit=None)
 _GRU = Design(context="gru", implicit=None, head="factored")
 _SPARSE = Design(characters=False, sparse=True, context=None, implicit=None, head="sides")
