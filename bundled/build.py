@@ -13,7 +13,8 @@ import corpora
 import regex
 
 from targetscope.formats.corpora import read_examples
-from targetscope.training.train import Settings, save_as_int8, train
+from targetscope.training.settings import Settings
+from targetscope.training.train import save_as_int8, train
 from targetscope.types import Example
 
 TEACHER = Settings(

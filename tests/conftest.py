@@ -71,7 +71,7 @@ def tiny_encoder(make_encoder):
 
 @pytest.fixture(scope="session")
 def toy_settings(tiny_encoder):
-    from targetscope.training.train import Settings
+    from targetscope.training.settings import Settings
 
     return Settings(encoder=tiny_encoder, epochs=20, learning_rate=3e-3, batch_words=120)
 

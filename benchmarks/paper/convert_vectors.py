@@ -34,8 +34,12 @@ def main() -> None:
     arguments = parser.parse_args()
     vectors = (read_spacy if arguments.source.is_dir() else read_navec)(arguments.source)
     # Training takes the first rows for the commonest words, but these sources are in no such order.
-    marks = [word for word in vectors if len(word) <= 3 and word.isascii() and not any(map(str.isalpha, word))]
-    words = [word for word in dict.fromkeys([*marks, *iter_wordlist(arguments.output.stem)]) if word in vectors]
+    marks = [
+        word for word in vectors if len(word) <= 3 and word.isascii() and not any(map(str.isalpha, word))
+    ]
+    words = [
+        word for word in dict.fromkeys([*marks, *iter_wordlist(arguments.output.stem)]) if word in vectors
+    ]
     with arguments.output.open("w", encoding="utf-8") as file:
         for word in [word for word in words if word.split() == [word]][:_WORDS]:
             print(word, *(f"{value:.3f}" for value in vectors[word].tolist()), file=file)

@@ -2,20 +2,39 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 import published
 import tables
 
+from targetscope.files import replacing
+from targetscope.formats.clusters import write_clusters
+from targetscope.formats.conll import read_sentences, unescape
 from targetscope.formats.corpora import read_examples
 from targetscope.training.crossval import cross_validate
-from targetscope.training.train import Settings
+from targetscope.training.recipes import RECIPES
+from targetscope.training.settings import Settings
+
+
+def corpus_clusters(files: Iterable[Path], output: Path) -> Path:
+    """The Brown clusters in the third column of `.coll` files, which the published baselines read."""
+    lines = (line.columns for path in sorted(files) for sentence in read_sentences(path) for line in sentence)
+    paths = {unescape(word): bits for word, _, bits, *_ in lines if bits and not bits.strip("01")}
+    with replacing(output) as draft:
+        write_clusters(paths, dict.fromkeys(paths, 1), draft)
+    return output
 
 
 def run(data: Path, work: Path, vectors: Path, corpus: str, recipe: str, first: int | None) -> None:
     name, _, language = corpus.partition("-")
+    files = data.glob(
+        f"tweets/{language}/*.coll" if name == "tweets" else f"semeval16-coll/{language}-*.coll"
+    )
+    sparse = RECIPES[recipe].design.sparse
     settings = Settings(
         recipe=recipe,
+        clusters=corpus_clusters(files, work / f"{corpus}.clusters") if sparse else None,
         vectors=vectors / f"{language}.txt",
         width=600 if language == "es" else None,
         l2=1e-3 if language == "es" and recipe.startswith("ss") else None,

@@ -2,7 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
+Task = Literal["targets", "tags", "label"]
+Smoothing = Literal["mle", "add-k", "backoff", "interpolation", "absolute", "kneser-ney"]
+LanguageMethod = Literal[Smoothing, "feed-forward", "lstm"]
+VectorMethod = Literal["skip-gram", "cbow", "ppmi", "brown"]
 KINDS = ("aspect", "entity")
 ANY = "any"
 """In `Example.unmarked`: targets of every polarity and kind may have been left out."""
@@ -36,12 +41,16 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """One text's targets, in order. `error` or `warning` says why a text was not analysed."""
+    """One text's targets, in order. `error` or `warning` says why a text was not analysed.
+
+    `log_probability` is the text's own, from a model that has one.
+    """
 
     text: str
     targets: tuple[Target, ...] = ()
     error: str | None = None
     warning: str | None = None
+    log_probability: float | None = None
 
     def _repr_html_(self) -> str:
         from targetscope.notebook import result_html

@@ -13,15 +13,16 @@ from targetscope.formats.writers import write_records
 from targetscope.lattice.scope import scope_lattice
 from targetscope.lattice.structure import Role
 from targetscope.metrics.evaluation import evaluate
-from targetscope.training.networks import build_network
+from targetscope.training.assembly import build_network
 from targetscope.training.recipes import RECIPES, Design
-from targetscope.training.train import Settings, train
+from targetscope.training.settings import Settings
+from targetscope.training.train import train
 
 
 def test_a_paths_score_is_the_sum_of_the_papers_edges():
     lattice, text = scope_lattice(["+", "-"], no_target=False), "so Oz and Shin Bob Lim were fine"
     torch.manual_seed(0)
-    scorer, encoder = build_network(Design(width=8), lattice, [text], None)
+    scorer, encoder = build_network(Design(width=8), lattice, text.split())
     torch.nn.init.normal_(scorer.reader.words.learned.weight)
     rows = [encoder.encode(text.split()), encoder.encode(["a longer row makes padding"] * 11)]
     inputs = {name: torch.from_numpy(array) for name, array in encoder.collate(rows).items()}

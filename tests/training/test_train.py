@@ -8,7 +8,8 @@ from targetscope import TargetscopeError
 from targetscope.metrics.evaluation import evaluate
 from targetscope.runtime.folder import GRAPH
 from targetscope.training import loop
-from targetscope.training.train import Settings, save_as_int8, train
+from targetscope.training.settings import Settings
+from targetscope.training.train import save_as_int8, train
 from targetscope.types import Example
 
 

@@ -10,6 +10,7 @@ import typer
 from targetscope.cli.analyze import analyze
 from targetscope.cli.console import MessageHandler, say
 from targetscope.cli.convert import convert
+from targetscope.cli.corpus import corpus
 from targetscope.cli.evaluate import evaluate
 from targetscope.cli.report import report
 from targetscope.cli.serve import serve
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 for command in (analyze, report, train, evaluate, crossval, convert, serve):
     app.command()(command)
+app.add_typer(corpus, name="corpus")
 
 
 def _show_version(asked: bool) -> None:

@@ -18,7 +18,7 @@ def analyze(
     text: Annotated[str | None, Option(help="One text, in place of a file.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="[default: standard output]")] = None,
     to: options.To = None,
-    text_column: Annotated[str | None, Option(help="Needed only where the column is not clear.")] = None,
+    text_column: options.TextColumn = None,
     target: Annotated[
         list[str] | None, Option(help="Give the sentiment toward this name; may be repeated.")
     ] = None,

@@ -1,19 +1,23 @@
 """`targetscope evaluate`."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from targetscope.cli import options
-from targetscope.cli.console import printable
+from targetscope.cli.console import print_table
 from targetscope.errors import TargetscopeError
-from targetscope.types import Example, Query
+from targetscope.types import Example
 
 if TYPE_CHECKING:
+    from targetscope.formats.corpora import Layout
     from targetscope.metrics.scores import Targets
+
+_WIDEST_CONFUSION = 10
 
 
 def evaluate(
@@ -26,35 +30,42 @@ def evaluate(
     given_spans: Annotated[bool, Option("--given-spans", help="Give the model the gold spans.")] = False,
     threshold: options.Threshold = None,
     kind: options.Kind = None,
+    task: options.TaskName = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a model or a file of predictions against labelled data."""
-    from targetscope.formats.corpora import read_examples
+    from targetscope.formats.corpora import Layout, read_examples
     from targetscope.metrics import evaluation
-    from targetscope.runtime.analyzer import load
+    from targetscope.runtime.analyzer import load, predict
 
-    examples = read_examples(gold)
+    labels: tuple[str, ...] = ()
+    if not predictions:
+        analyzer = load(model, threshold=threshold, kind=kind)
+        if task not in (None, own_task := analyzer.model.manifest.task):
+            raise TargetscopeError(f"the model's task is {own_task}, not {task}")
+        task, labels = own_task, analyzer.model.manifest.labels
+    layout = Layout(task or "targets", label_column, text_column, labels)
+    examples = read_examples(gold, layout)
+    layout = replace(
+        layout, known_labels=tuple({t.polarity or "" for e in examples for t in e.targets} - {""})
+    )
     predicted: list[Targets] = []
     if predictions:
         if model or given_spans or threshold is not None:
             raise TargetscopeError("--predictions takes no --model, --given-spans or --threshold")
         predicted = [
-            [t for t in row if kind in (None, t.kind)] for row in _read_aligned(predictions, examples)
+            [t for t in row if kind in (None, t.kind)] for row in _read_aligned(predictions, examples, layout)
         ]
     else:
-        queries = (
-            Query(e.text, [(t.start, t.end) for t in e.targets] if given_spans else None) for e in examples
-        )
-        results = load(model, threshold=threshold, kind=kind).analyze_many(queries)
-        for example, result in zip(examples, results, strict=True):
-            if result.error:
-                raise TargetscopeError(f"{example.origin}: {result.error}")
-            predicted.append(result.targets)
-    report = evaluation.evaluate(examples, predicted).as_json()
+        given_spans &= task == "targets"
+        predicted = [result.targets for result in predict(analyzer, examples, given_spans=given_spans)]
+    report = evaluation.evaluate(examples, predicted).as_json(layout.task)
     if given_spans:
         report["polarity_accuracy"] = report["sentiment"]["recall"]
     if against:
-        other = _read_aligned(against, examples)
+        other = _read_aligned(against, examples, layout)
         report["against"] = {
             "f1": evaluation.evaluate(examples, other).scores["sentiment"].f1,
             "p_value": evaluation.paired_bootstrap(examples, predicted, other),
@@ -65,12 +76,12 @@ def evaluate(
         _show(report)
 
 
-def _read_aligned(path: Path, examples: Sequence[Example]) -> list["Targets"]:
+def _read_aligned(path: Path, examples: Sequence[Example], layout: "Layout") -> list["Targets"]:
     """Predictions for each gold text. They may come in any order, as exports for correction do."""
     from targetscope.formats.corpora import read_examples
 
     by_text: dict[str, list[Example]] = {}
-    found = read_examples([path])
+    found = read_examples([path], layout)
     for prediction in reversed(found):
         by_text.setdefault(prediction.text, []).append(prediction)
     aligned: list[Targets] = []
@@ -86,15 +97,19 @@ def _read_aligned(path: Path, examples: Sequence[Example]) -> list["Targets"]:
 def _show(report: dict[str, Any]) -> None:
     from targetscope.metrics.scores import MEASURES
 
-    scores = {name.replace("_", " "): report[name] for name in MEASURES}
-    scores |= {f"sentiment, length {length}": score for length, score in report["by_length"].items()}
-    rows = ([name, *(f"{value:.2f}" for value in score.values())] for name, score in scores.items())
-    print_table([f"{report['texts']:,} texts", "precision", "recall", "F1"], rows)
+    if "accuracy" in report:
+        print(f"Accuracy on {report['texts']:,} texts: {report['accuracy']:.2f}")
+    else:
+        scores = {name.replace("_", " "): report[name] for name in MEASURES}
+        scores |= {f"sentiment, length {length}": score for length, score in report["by_length"].items()}
+        rows = ([name, *(f"{value:.2f}" for value in score.values())] for name, score in scores.items())
+        print_table([f"{report['texts']:,} texts", "precision", "recall", "F1"], rows)
     confusion = report["confusion"]
     labels = sorted({label for row in confusion.values() for label in row})
     counts = ([truth, *(row.get(label, 0) for label in labels)] for truth, row in confusion.items())
-    print_table(["gold \\ predicted", *labels], counts)
-    if errors := report["commonest_errors"]:
+    if len(labels) <= _WIDEST_CONFUSION:
+        print_table(["gold \\ predicted", *labels], counts)
+    if errors := report.get("commonest_errors"):
         print_table(["commonest errors", "gold", "predicted", "count"], (error.values() for error in errors))
     if report["calibration_error"] is not None:
         print(f"Expected calibration error: {report['calibration_error']:.3f}")
@@ -104,17 +119,3 @@ def _show(report: dict[str, Any]) -> None:
         print(
             f"The other system has F1 {other['f1']:.2f}; that this one is better, p = {other['p_value']:.4f}"
         )
-
-
-def print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD)
-    for index, title in enumerate(header):
-        table.add_column(Text(printable(title)), justify="right" if index else "left")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console().print(table)

@@ -2,28 +2,30 @@
 
 import inspect
 import json
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Sequence
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from targetscope.cli import options
-from targetscope.cli.console import progress_bar, say
-from targetscope.cli.evaluate import print_table
+from targetscope.cli.console import print_table, progress_bar, say
 from targetscope.errors import TargetscopeError, require_extra
+from targetscope.types import Example
 
 Files = Annotated[list[Path], Argument(help="Labelled data in any supported format.")]
 
 
 def _shared(
     *,
+    task: options.TaskName = "targets",
     recipe: Annotated[str, Option(help="The scorer, lattice and loss; see docs/training.md.")] = "default",
     encoder: Annotated[str | None, Option(help="A Hugging Face encoder, by id or folder.")] = None,
     vectors: Annotated[
-        Path | None, Option(help="GloVe, word2vec or fastText text, for the paper's recipes.")
+        Path | None, Option(help="GloVe, word2vec or fastText text, for recipes with no encoder.")
     ] = None,
+    clusters: Annotated[Path | None, Option(help="Brown clusters, for recipes with sparse features.")] = None,
     start_from: Annotated[
         str | None, Option("--from", help="Continue from this model; 'default' is the bundled one.")
     ] = None,
@@ -39,9 +41,11 @@ def _shared(
     frozen_layers: Annotated[
         int, Option("--freeze", min=0, help="Lowest encoder layers left untrained.")
     ] = 0,
-    seed: Annotated[int, Option(min=0, max=2**32)] = 0,
+    seed: options.Seed = 0,
     language: Annotated[str | None, Option(help="The model's one language, such as en.")] = None,
     int8: Annotated[bool, Option("--int8/--float", help="How the weights are saved.")] = True,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
 ) -> None:
     """Its parameters are the shared options."""
 
@@ -59,18 +63,23 @@ def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     return extended
 
 
+def _reader(shared: dict[str, Any]) -> Callable[[Sequence[Path]], list[Example]]:
+    from targetscope.formats.corpora import Layout, read_examples
+
+    return partial(
+        read_examples, layout=Layout(shared["task"], shared["label_column"], shared["text_column"])
+    )
+
+
 def _arguments(dev: list[Path] | None, unlabelled: list[Path] | None, **settings: Any) -> dict[str, Any]:
     """Files are read before torch is imported, so that a fault in one is reported at once."""
-    from targetscope.formats.corpora import read_examples
-    from targetscope.formats.tables import TableOptions, open_table
+    from targetscope.formats.corpora import read_texts
 
-    held_out = read_examples(dev) if dev else None
-    texts: list[str] = []
-    for path in unlabelled or ():
-        with open_table(path, TableOptions()) as rows:
-            texts += (row.text for row in rows if not row.error)
+    held_out = _reader(settings)(dev) if dev else None
+    texts = read_texts(unlabelled or (), settings.pop("text_column"))
+    del settings["label_column"]
     require_extra("train", "torch", "transformers", "onnx", "safetensors")
-    from targetscope.training.train import Settings
+    from targetscope.training.settings import Settings
 
     return {"settings": Settings(**settings), "dev": held_out, "unlabelled": texts}
 
@@ -78,14 +87,15 @@ def _arguments(dev: list[Path] | None, unlabelled: list[Path] | None, **settings
 @_with_shared_options
 def train(files: Files, output: options.Output, overwrite: options.Overwrite = False, **shared: Any) -> None:
     """Train a model. After a kill, the same command resumes."""
-    from targetscope.formats.corpora import read_examples
-
-    examples, arguments = read_examples(files), _arguments(**shared)
+    examples, arguments = _reader(shared)(files), _arguments(**shared)
     from targetscope.training import train as training
 
     with progress_bar() as advance:
         manifest = training.train(examples, output, overwrite=overwrite, progress=advance, **arguments)
-    say(f"Saved {output}" + ("" if manifest.dev_f1 is None else f", dev F1 {manifest.dev_f1:.2f}"))
+    say(
+        f"Saved {output}"
+        + ("" if manifest.dev_f1 is None else f", dev {manifest.measure} {manifest.dev_f1:.2f}")
+    )
 
 
 @_with_shared_options
@@ -99,11 +109,10 @@ def crossval(
     **shared: Any,
 ) -> None:
     """Cross-validate. After a kill, the same command resumes."""
-    from targetscope.formats.corpora import read_examples
-
     if folds and len(files) > 1:
         raise TargetscopeError("--folds splits one file; several files are folds already")
-    parts, extra = [read_examples([file]) for file in files], read_examples(also_train or ())
+    read = _reader(shared)
+    parts, extra = [read([file]) for file in files], read(also_train or ())
     arguments = _arguments(**shared)
     from targetscope.training.crossval import cross_validate, split_folds
 
@@ -120,4 +129,5 @@ def crossval(
             ]
             for name, score in scores["mean"].items()
         )
-        print_table([f"{len(scores['folds'])} folds, mean ± sd", "precision", "recall", "F1"], rows)
+        columns = ["precision", "recall", "F1"] if shared["task"] == "targets" else ["accuracy"]
+        print_table([f"{len(scores['folds'])} folds, mean ± sd", *columns], rows)

@@ -40,7 +40,7 @@ def read_conll(path: Path) -> Iterator[Example]:
         for origin, columns in sentence:
             if len(columns) < 2:
                 raise TargetscopeError(f"{origin}: expected a token and its tag, found {columns[0]!r}")
-        tokens = [_unescape(line.columns[0]) if escaped else line.columns[0] for line in sentence]
+        tokens = [unescape(line.columns[0]) if escaped else line.columns[0] for line in sentence]
         yield tagged_example(tokens, [line.columns[-1] for line in sentence], sentence)
 
 
@@ -61,7 +61,7 @@ def tagged_example(tokens: Sequence[str], tags: Sequence[str], lines: Sequence[T
     return checked_example(text, targets, lines[0].origin)
 
 
-def _unescape(token: str) -> str:
+def unescape(token: str) -> str:
     r"""The Spanish tweets spell "é" as \xe9, and an emoji as two \u escapes."""
     token = _ESCAPE.sub(lambda match: chr(min(int(match[match.lastindex or 0], 16), 0x10FFFF)), token)
     return token.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

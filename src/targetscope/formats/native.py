@@ -43,6 +43,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     unmarked: tuple[str, ...] = ()
     error: str | None = None
     warning: str | None = None
+    log_probability: float | None = None
 
 
 Records = Callable[[], Iterable[Record]]
@@ -81,7 +82,8 @@ def read_records(path: Path) -> Iterator[tuple[str, Record]]:
             yield origin, record
 
 
-def read_native(path: Path) -> Iterator[Example]:
+def read_native(path: Path, *, tags: bool = False) -> Iterator[Example]:
+    """`tags` keeps labels as they are spelled: there, "POS" is a possessive."""
     for origin, record in read_records(path):
         for target in record.targets:
             if target.text not in (None, covered := record.text[target.start : target.end]):
@@ -94,7 +96,10 @@ def read_native(path: Path) -> Iterator[Example]:
         ]
         # A row that was not analysed is not a row without targets.
         unmarked = [ANY] if record.error or record.warning else record.unmarked
-        yield checked_example(record.text, targets, origin, unmarked)
+        if tags:
+            yield Example(record.text, tuple(sorted(targets, key=lambda target: target.start)), origin=origin)
+        else:
+            yield checked_example(record.text, targets, origin, unmarked)
 
 
 def certainty(record: Record) -> float:

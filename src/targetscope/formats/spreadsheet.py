@@ -85,7 +85,8 @@ def _find_columns(names: list[str], source: object) -> dict[str, Any]:
     columns = {key: find_column(names, *spellings) for key, spellings in _COLUMNS.items()}
     if not (columns["target"] and columns["polarity"]):
         raise TargetscopeError(
-            f"{source}: needs the columns text, target and polarity; `targetscope analyze` makes them"
+            f"{source}: needs the columns text, target and polarity; `targetscope analyze` makes them. "
+            "To train on a label for each text, pass --task label"
         )
     if columns["scope_start"]:
         return columns

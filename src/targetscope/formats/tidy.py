@@ -10,7 +10,7 @@ import msgspec
 
 from targetscope.errors import TargetscopeError
 from targetscope.formats.delimited import guard_formula
-from targetscope.formats.native import Records
+from targetscope.formats.native import Record, Records
 
 if TYPE_CHECKING:
     import polars
@@ -42,7 +42,7 @@ class TidyTable:
         labels: dict[str, Any] = dict.fromkeys(known_labels)
         seen: dict[str, set[type]] = {}
         for record in records():
-            for name, value in (record.fields or {}).items():
+            for name, value in _other_columns(record).items():
                 too_large = type(value) is int and abs(value) >= 2**63
                 seen.setdefault(name, set()).add(str if too_large else type(value))
             if record.targets:
@@ -56,7 +56,7 @@ class TidyTable:
     def rows(self) -> Iterator[list[Any]]:
         no_target = [None] * 9
         for number, record in enumerate(self._records(), 1):
-            given = record.fields or {}
+            given = _other_columns(record)
             fields = [_as(kind, given.get(name)) for name, kind in self._fields.items()]
             first, last = (record.row or number, record.text), (record.error, record.warning)
             if not record.targets:
@@ -71,6 +71,13 @@ class TidyTable:
         import polars
 
         return polars.DataFrame(list(self.rows() if rows is None else rows), self.types, orient="row")
+
+
+def _other_columns(record: Record) -> dict[str, Any]:
+    fields = record.fields or {}
+    if record.log_probability is None:
+        return fields
+    return fields | {free_name("log_probability", fields): record.log_probability}
 
 
 def free_name(name: str, taken: Container[str]) -> str:

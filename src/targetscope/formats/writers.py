@@ -1,8 +1,9 @@
 """Choosing a writer for results or labelled data."""
 
 import gzip
+import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -44,3 +45,17 @@ def write_records(records: Records, path: Path, name: str) -> None:
                 shutil.copyfileobj(source, packed)
         else:
             WRITERS[name](records, draft)
+
+
+def texts_writer(path: Path) -> Callable[[Sequence[str]], None]:
+    """Writes bare texts as JSON Lines or, for a name that ends in .txt, a line each."""
+    if path.suffix.lower() not in (".jsonl", ".txt"):
+        raise TargetscopeError(f"{path}: end the name in .jsonl or .txt")
+
+    def write(texts: Sequence[str]) -> None:
+        plain = path.suffix.lower() == ".txt"
+        lines = (" ".join(text.splitlines()) if plain else json.dumps({"text": text}) for text in texts)
+        with replacing(path) as draft:
+            draft.write_text("".join(f"{line}\n" for line in lines), "utf-8", errors="replace")
+
+    return write

@@ -54,9 +54,9 @@ class Lattice:
         self.allowed = np.array([[follows(a, b) for b in (*states, None)] for a in (*states, None)])
         self.inside = self.role <= Role.SINGLE
         self.continues = (self.role == Role.MIDDLE) | (self.role == Role.LAST)
-        self.first, self.middle = self._playing(Role.FIRST), self._playing(Role.MIDDLE)
+        self.first, self.middle = (self._playing(role, Role.SINGLE) for role in (Role.FIRST, Role.MIDDLE))
         # A BIO chain has no closing states: its targets end wherever no continuation follows.
-        self.last = self._playing(Role.LAST, Role.MIDDLE)
+        self.last = self._playing(Role.LAST, Role.MIDDLE, Role.SINGLE)
         self.single = self._playing(Role.SINGLE, Role.FIRST)
 
     def _playing(self, *roles: Role) -> Ints:

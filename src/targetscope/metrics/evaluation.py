@@ -10,7 +10,7 @@ import numpy as np
 
 from targetscope.metrics.calibration import expected_calibration_error
 from targetscope.metrics.scores import MEASURES, Labelled, Score, Targets, judgeable, outcomes, score
-from targetscope.types import Example, Target
+from targetscope.types import Example, Target, Task
 
 NONE = "(none)"
 LENGTHS = ("1", "2", "3", "4+")
@@ -37,8 +37,11 @@ class Evaluation:
     commonest_errors: list[Mistake]
     calibration_error: float | None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, task: Task = "targets") -> dict[str, Any]:
         parts = msgspec.to_builtins(self)
+        if task != "targets":
+            kept = ["texts", "confusion", "calibration_error", *["commonest_errors"] * (task == "tags")]
+            return {"accuracy": self.scores["sentiment"].recall} | {name: parts[name] for name in kept}
         return {**parts.pop("scores"), **parts}
 
 

@@ -18,7 +18,7 @@ from targetscope.runtime.folder import BUNDLED, locate
 from targetscope.runtime.model import Model, Scores, open_model
 from targetscope.text.names import MentionFinder
 from targetscope.text.windows import Window
-from targetscope.types import Query, Result, Wanted
+from targetscope.types import Example, Query, Result, Wanted
 
 _BATCHES_A_BLOCK = 6
 """For each worker. A block is sorted by length, and is how far `analyze_many` reads ahead."""
@@ -29,14 +29,14 @@ Entry = Document | Result
 Work = tuple[Document, Window]
 
 
-class _Batch(NamedTuple):
+class Batch(NamedTuple):
     windows: Sequence[Work]
     scores: Callable[[], Scores]
 
 
 class _Block(NamedTuple):
     entries: list[Entry]
-    batches: deque[_Batch]
+    batches: deque[Batch]
 
 
 class Analyzer:
@@ -118,7 +118,7 @@ class Analyzer:
         try:
             if isinstance(item, Query) and item.targets is not None:
                 finder = MentionFinder(item.targets)
-            document = Document(text, finder)
+            document = self._open(text, finder)
         except TargetscopeError as error:
             return Result(text if isinstance(text, str) else "", error=str(error))
         if self.model.manifest.language:
@@ -126,10 +126,13 @@ class Analyzer:
         return document
 
     def process(self, windows: Sequence[Work]) -> None:
-        self._decode(_Batch(windows, self._scoring(windows)))
+        self._decode(Batch(windows, self._scoring(windows)))
 
     def finish(self, entry: Entry) -> Result:
         return entry.result(self.kind, self.model.manifest) if isinstance(entry, Document) else entry
+
+    def _open(self, text: str, finder: MentionFinder | None) -> Document:
+        return Document(text, finder)
 
     def _scoring(self, windows: Sequence[Work]) -> Callable[[], Scores]:
         encoder = self.model.encoder
@@ -139,12 +142,12 @@ class Analyzer:
     def _submit(self, entries: list[Entry], workers: Executor) -> _Block:
         windows = [(entry, w) for entry in entries if isinstance(entry, Document) for w in entry.windows]
         plan = plan_batches([window.end - window.start for _, window in windows], self.threads)
-        batches: deque[_Batch] = deque()
+        batches: deque[Batch] = deque()
         for indices in plan:
             chosen = [windows[index] for index in indices]
             run = self._scoring(chosen)
             alone = len(plan) == 1 or self.threads == 1
-            batches.append(_Batch(chosen, run if alone else workers.submit(run).result))
+            batches.append(Batch(chosen, run if alone else workers.submit(run).result))
         return _Block(entries, batches)
 
     def _finish(self, block: _Block) -> list[Result]:
@@ -152,7 +155,7 @@ class Analyzer:
             self._decode(block.batches.popleft())
         return list(map(self.finish, block.entries))
 
-    def _decode(self, batch: _Batch) -> None:
+    def _decode(self, batch: Batch) -> None:
         lengths = np.array([window.end - window.start for _, window in batch.windows])
         scores = pad(batch.scores(), lengths)
         free = [row for row, (document, _) in enumerate(batch.windows) if document.mentions is None]
@@ -175,6 +178,26 @@ class Analyzer:
                 document.add(window, found, mention)
 
 
+def analyzer_for(model: Model, **options: Any) -> Analyzer:
+    """The analyzer that suits the model's task."""
+    if model.manifest.task == "targets":
+        return Analyzer(model, **options)
+    from targetscope.runtime.tagger import Tagger
+
+    return Tagger(model, **options)
+
+
+def predict(analyzer: Analyzer, examples: Sequence[Example], *, given_spans: bool = False) -> list[Result]:
+    """The results for labelled texts. A tagger is scored on the corpus's own words."""
+    given = given_spans or analyzer.model.manifest.task == "tags"
+    queries = (Query(e.text, [(t.start, t.end) for t in e.targets] if given else None) for e in examples)
+    results = list(analyzer.analyze_many(queries))
+    for example, result in zip(examples, results, strict=True):
+        if result.error:
+            raise TargetscopeError(f"{example.origin}: {result.error}")
+    return results
+
+
 def load(
     model: str | Path | None = None,
     *,
@@ -189,7 +212,7 @@ def load(
     "entity" or "aspect" targets. `threads` defaults to every available core.
     """
     folder = locate(model)
-    return Analyzer(
+    return analyzer_for(
         open_model(folder, device),
         threshold=threshold,
         kind=kind,

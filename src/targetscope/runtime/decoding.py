@@ -16,7 +16,7 @@ from targetscope.types import ANY, Annotation
 
 _FLOOR = 0.01
 """Spans less likely than this are never reported."""
-_DIGITS = 4
+DIGITS = 4
 
 
 class Found(NamedTuple):
@@ -109,8 +109,8 @@ class Decoder:
         columns = (
             *(column[chosen] for column in candidates[:3]),
             labels[chosen],
-            confidence[chosen].round(_DIGITS),
-            (tags.sum(2) / tags.sum((1, 2))[:, None]).round(_DIGITS),
+            confidence[chosen].round(DIGITS),
+            (tags.sum(2) / tags.sum((1, 2))[:, None]).round(DIGITS),
             tags.sum(1).argmax(1),
         )
         return [

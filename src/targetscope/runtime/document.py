@@ -17,16 +17,20 @@ from targetscope.types import Result, Span, Target
 MAX_CHARACTERS = 2_000_000
 
 
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise TargetscopeError(f"expected text, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise TargetscopeError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+
+
 class Document:
     """`mentions` is None when the model is to find the targets; else it has the given ones by window."""
 
     __slots__ = ("_targets", "mentions", "text", "warning", "windows", "words")
 
     def __init__(self, text: str, finder: MentionFinder | None) -> None:
-        if not isinstance(text, str):
-            raise TargetscopeError(f"expected text, not {type(text).__name__}")
-        if len(text) > MAX_CHARACTERS:
-            raise TargetscopeError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+        check_text(text)
         self.text = text
         self.words = split_words(text)
         self.windows = split_windows(text, self.words)

@@ -12,12 +12,14 @@ from targetscope.errors import TargetscopeError
 from targetscope.lattice.chain import chain_lattice
 from targetscope.lattice.scope import scope_lattice
 from targetscope.lattice.structure import Floats, Lattice
+from targetscope.lattice.tags import tag_lattice
+from targetscope.types import Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, GRAPH, TOKENIZER, ENCODER = "manifest.json", "model.onnx", "tokenizer.json", "encoder.json"
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 
-LatticeName = Literal["scope", "paper-scope", "chain"]
+LatticeName = Literal["scope", "paper-scope", "chain", "tags"]
 Decoding = Literal["posterior", "viterbi"]
 
 
@@ -25,12 +27,14 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """What a model is. docs/training.md describes the fields."""
 
     format_version: int = FORMAT_VERSION
+    task: Task = "targets"
     recipe: str
     labels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
     kinds: tuple[str, ...] = ()
     inputs: Literal["pieces", "words"] = "pieces"
     lattice: LatticeName
     transitions: tuple[tuple[float, ...], ...] | None = None
+    generative: bool = False
     decoding: Decoding = "posterior"
     threshold: float = 0.35
     calibration: tuple[float, float] = (1.0, 0.0)
@@ -41,7 +45,14 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     encoder: str | None = None
     dev_f1: float | None = None
 
+    @property
+    def measure(self) -> str:
+        """What `dev_f1` is called. Where every span is given, F1 is accuracy."""
+        return "F1" if self.task == "targets" else "accuracy"
+
     def build_lattice(self) -> Lattice:
+        if self.lattice == "tags":
+            return tag_lattice(self.labels)
         if self.lattice == "chain":
             return chain_lattice(self.labels, self.kinds)
         return scope_lattice(self.labels, self.kinds, no_target=self.lattice == "scope")

@@ -16,7 +16,7 @@ SHAPES = 5
 MAX_WORD_PIECES = 5
 """With the longest window, this keeps every input inside an encoder's 512 positions."""
 _MAX_WORD_CHARACTERS = 64
-_CACHED_WORDS = 50_000
+CACHED_WORDS = 50_000
 _HANDLE_JOINT = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|_")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -59,7 +59,7 @@ class PieceEncoder:
         special = probe.special_tokens_mask
         self._opening = tuple(piece * SHAPES for piece in probe.ids[: special.index(0)])
         self._closing = tuple(piece * SHAPES for piece in probe.ids[len(special) - special[::-1].index(0) :])
-        self.encode_word = lru_cache(_CACHED_WORDS)(self._encode_word)
+        self.encode_word = lru_cache(CACHED_WORDS)(self._encode_word)
 
     def encode(self, forms: Sequence[str]) -> Encoded:
         return [self.encode_word(form[:_MAX_WORD_CHARACTERS]) for form in forms]

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
 import regex
 from tokenizers import Tokenizer, models
 
-from targetscope.text.pieces import Encoded, Inputs
+from targetscope.text.pieces import CACHED_WORDS, Encoded, Inputs
 
 UNKNOWN = "<unknown>"
 CHARACTERS = 2048
-TRAITS = 5
+TRAITS, AFFIXES = 5, 5
 TRAIT_VALUES = 2**20
+_SPELLING = 1 + TRAITS + AFFIXES
 _LONGEST_SPELLING = 20
-_CACHED_WORDS = 50_000
 _DIGIT = regex.compile(r"\d")
 _SHAPE = regex.compile(r"(\p{Lu}+)|(\p{Ll}+)|(\d+)")
 
@@ -26,12 +27,18 @@ def normal_form(word: str) -> str:
     return "<user>" if word[0] == "@" and word[1:] else _DIGIT.sub("0", word.lower())
 
 
+def describe(word: str, form: str) -> tuple[str, ...]:
+    """A word's traits and then its affixes. Saved models depend on their order."""
+    shape = _SHAPE.sub(lambda run: "Aa0"[(run.lastindex or 0) - 1] * min(2, len(run[0])), word)
+    return form, shape, form[:3], form[-3:], form[-2:], word, word[:1], form[:2], form[-1:], form[-4:]
+
+
 class WordEncoder:
     """The tokenizer only stores the vocabulary, in which `UNKNOWN` is word 0."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self._encode_word = lru_cache(_CACHED_WORDS)(self._encode_afresh)
+        self._encode_word = lru_cache(CACHED_WORDS)(self._encode_afresh)
 
     @classmethod
     def of(cls, vocabulary: Sequence[str]) -> "WordEncoder":
@@ -43,7 +50,7 @@ class WordEncoder:
     def collate(self, rows: Sequence[Encoded]) -> Inputs:
         """For B rows of at most T words, with U distinct words of at most C characters:
 
-        words: (U,), traits: (U, TRAITS), characters: (U, C), word_lengths: (U,)
+        words: (U,), traits: (U, TRAITS), affixes: (U, AFFIXES), characters: (U, C), word_lengths: (U,)
         layout: (B, T), which distinct word stands at each place
         lengths: (B,), places: (words,), each word's index in the flattened layout
         """
@@ -54,8 +61,9 @@ class WordEncoder:
         return {
             "words": table[:, 0].copy(),
             "traits": table[:, 1 : 1 + TRAITS].copy(),
-            "characters": table[:, 1 + TRAITS :].copy(),
-            "word_lengths": sizes - 1 - TRAITS,
+            "affixes": table[:, 1 + TRAITS : _SPELLING].copy(),
+            "characters": table[:, _SPELLING:].copy(),
+            "word_lengths": sizes - _SPELLING,
             "layout": layout,
             "lengths": lengths,
             "places": np.flatnonzero(np.arange(layout.shape[1]) < lengths[:, None]),
@@ -64,10 +72,7 @@ class WordEncoder:
     def _encode_afresh(self, word: str) -> tuple[int, ...]:
         word = word.encode(errors="replace").decode()
         form = normal_form(word)
-        shape = _SHAPE.sub(lambda run: "Aa0"[(run.lastindex or 0) - 1] * min(2, len(run[0])), word)
-        traits = (
-            crc32(trait.encode()) % TRAIT_VALUES for trait in (form, shape, form[:3], form[-3:], form[-2:])
-        )
+        traits = (crc32(trait.encode()) % TRAIT_VALUES for trait in describe(word, form))
         spelling = (ord(character) % CHARACTERS for character in word[:_LONGEST_SPELLING])
         return self.tokenizer.token_to_id(form) or 0, *traits, *spelling
 
@@ -75,5 +80,5 @@ class WordEncoder:
 def _padded(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
     lengths = np.array(list(map(len, rows)), np.int64)
     table = np.zeros((len(rows), lengths.max()), np.int64)
-    table[np.arange(table.shape[1]) < lengths[:, None]] = [value for row in rows for value in row]
+    table[np.arange(table.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
     return table, lengths

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from targetscope.text.words import Words
 
 PACKED_WORDS = 40
@@ -12,6 +14,8 @@ CONTEXT_WORDS = 12
 MAX_WINDOW_WORDS = CORE_WORDS + 2 * CONTEXT_WORDS
 
 _STOPS = frozenset(".!?…。！？")
+_INNER_STOP = regex.compile(r"[.!?…。！？\n]\s*\S")
+_LONGEST_SENTENCE = 500
 _CLOSERS = frozenset("\"'’”)]»")
 
 
@@ -33,6 +37,17 @@ def begins_sentence(text: str, words: Words, index: int) -> bool:
         previous = words.forms[index - 2]
     # A lone line break before lower case is taken for wrapped text.
     return previous[0] in _STOPS or ("\n" in gap and not words.forms[index][0].islower())
+
+
+def split_sentences(text: str, words: Words, *, whole: bool, given: bool) -> list[Window]:
+    """Windows for a tagger, which do not overlap. Words that were `given` are taken for one sentence."""
+    count = len(words.forms)
+    bounds = [0, count]
+    if not (whole or given) and _INNER_STOP.search(text):
+        bounds[1:1] = (index for index in range(1, count) if begins_sentence(text, words, index))
+    step = max(count, 1) if whole else _LONGEST_SENTENCE
+    cuts = [cut for start, end in pairwise(bounds) for cut in range(start, end, step)]
+    return [Window(start, end, range(start, end)) for start, end in pairwise([*cuts, count])]
 
 
 def split_windows(text: str, words: Words) -> list[Window]:

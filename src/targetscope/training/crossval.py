@@ -14,8 +14,9 @@ from targetscope.errors import TargetscopeError
 from targetscope.formats.native import read_native, to_record
 from targetscope.formats.writers import write_records
 from targetscope.metrics.evaluation import evaluate
-from targetscope.runtime.analyzer import load
-from targetscope.training.train import Progress, Settings, run_digest, train
+from targetscope.runtime.analyzer import load, predict
+from targetscope.training.settings import Settings, run_digest
+from targetscope.training.train import Progress, train
 from targetscope.types import Example
 
 logger = logging.getLogger(__name__)
@@ -51,14 +52,18 @@ def cross_validate(
             if not model.exists():
                 others = [example for n, other in enumerate(folds, 1) if n != number for example in other]
                 train([*others, *extra], model, settings, dev=dev, unlabelled=unlabelled, progress=progress)
-            records = list(map(to_record, load(model).analyze_many(example.text for example in fold)))
+            records = list(map(to_record, predict(load(model), fold)))
             write_records(records.copy, path, "jsonl")
         shutil.rmtree(model, ignore_errors=True)
-        report = evaluate(fold, [example.targets for example in read_native(path)])
-        logger.info("Fold %d: F1 %.2f", number, report.scores["sentiment"].f1)
-        reports.append(
-            msgspec.to_builtins(report.scores | {f"length_{n}": s for n, s in report.by_length.items()})
-        )
+        report = evaluate(fold, [e.targets for e in read_native(path, tags=settings.task == "tags")])
+        main = report.scores["sentiment"]
+        if settings.task == "targets":
+            logger.info("Fold %d: F1 %.2f", number, main.f1)
+            lengths = {f"length_{n}": score for n, score in report.by_length.items()}
+            reports.append(msgspec.to_builtins(report.scores | lengths))
+        else:
+            logger.info("Fold %d: accuracy %.2f", number, main.recall)
+            reports.append({settings.task: {"accuracy": main.recall}})
         everything.append(path.read_bytes())
     scores = {"mean": _across(reports, statistics.mean), "sd": _across(reports, _spread), "folds": reports}
     (output / PREDICTIONS).write_bytes(b"".join(everything))

@@ -1,21 +1,24 @@
 """Labelled texts to training instances: a window of encoded words and the mask of its labels."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
+from targetscope.errors import TargetscopeError
 from targetscope.lattice.inference import Posterior, pad
 from targetscope.lattice.masks import label_mask
 from targetscope.lattice.structure import Bools, Lattice
 from targetscope.runtime.batching import plan_batches
 from targetscope.text.pieces import Encoded, Inputs, TextEncoder
 from targetscope.text.windows import Window, split_windows
-from targetscope.text.words import Words, split_words
-from targetscope.types import Annotation, Example, Span
+from targetscope.text.words import Words, split_tokens, split_words, trimmed
+from targetscope.training.scorers import Counted
+from targetscope.types import Annotation, Example, Span, Task
 
 logger = logging.getLogger(__name__)
 _PLACES_SHOWN = 5
@@ -24,7 +27,7 @@ _SAMPLE_PASSAGES = 400
 
 @dataclass(slots=True)
 class Instance:
-    """mask and teacher_scores: (words, S)."""
+    """mask and teacher_scores: (positions, S). A position is a word or, in the task `label`, the text."""
 
     forms: list[str]
     encoded: Encoded
@@ -55,6 +58,38 @@ def make_instances(examples: Iterable[Example], encoder: TextEncoder, lattice: L
     impossible = [instance.origin for instance, kept in zip(instances, possible, strict=True) if not kept]
     _report("passages have labels that this recipe's lattice has no path for, and were left out", impossible)
     return [instance for instance, kept in zip(instances, possible, strict=True) if kept]
+
+
+def task_words(example: Example, task: Task) -> list[str]:
+    if task == "tags":
+        return [example.text[target.start : target.end] for target in example.targets]
+    return (split_words if task == "targets" else split_tokens)(example.text).forms
+
+
+def make_tagged_instances(
+    examples: Iterable[Example], encoder: TextEncoder, lattice: Lattice, task: Task
+) -> list[Instance]:
+    """An instance a text, for the tasks `tags` and `label`."""
+    masks = np.concatenate([np.eye(lattice.size, dtype=bool), np.ones((1, lattice.size), bool)])
+    row_of = {label: row for row, label in enumerate([*lattice.labels, None])}
+    instances = []
+    for example in examples:
+        spans = [(target.start, target.end) for target in example.targets]
+        if task == "label" and spans and spans != [trimmed(example.text)]:
+            raise TargetscopeError(f"{example.origin}: the task label needs one target, over the whole text")
+        if task == "tags" and len(split_tokens(example.text, spans).forms) > len(spans):
+            raise TargetscopeError(f"{example.origin}: the task tags needs a target on every word")
+        if (forms := task_words(example, task)) and any(target.polarity for target in example.targets):
+            mask = masks[[row_of[target.polarity] for target in example.targets]]
+            instances.append(Instance(forms, encoder.encode(forms), mask, example.origin))
+    return instances
+
+
+def counted_batches(instances: Sequence[Instance], encoder: TextEncoder) -> Iterator[Counted]:
+    for batch in plan_batches([len(instance.forms) for instance in instances], 1):
+        inputs = encoder.collate([instances[index].encoded for index in batch])
+        mask = np.concatenate([instances[index].mask for index in batch])
+        yield {name: torch.from_numpy(array) for name, array in inputs.items()}, torch.from_numpy(mask)
 
 
 def sample_inputs(instances: Sequence[Instance], encoder: TextEncoder) -> list[Inputs]:

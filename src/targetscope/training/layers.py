@@ -4,10 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from targetscope.text.vocabulary import CHARACTERS, TRAITS
-
-_BUCKETS = 2**18
-_PRIME = 1_000_003
+from targetscope.text.vocabulary import CHARACTERS
 
 
 def present(lengths: Tensor, padded: Tensor) -> Tensor:
@@ -78,21 +75,17 @@ class Spelling(nn.Module):
         return torch.cat([last[:, :half], states[:, 0, half:]], 1)
 
 
-class SparseFeatures(nn.Module):
-    """The sum of a learned row for each trait within three words, and for the two word pairs at the place."""
+class Convolutions(nn.Module):
+    """Layers of filters three words wide."""
 
-    width = 30
-
-    def __init__(self) -> None:
+    def __init__(self, inputs: int, width: int, layers: int) -> None:
         super().__init__()
-        self.rows = nn.Embedding.from_pretrained(torch.zeros(_BUCKETS, self.width), freeze=False)
+        self.layers = nn.ModuleList(nn.Linear(3 * size, width) for size in [inputs] + [width] * (layers - 1))
 
-    def forward(self, traits: Tensor) -> Tensor:
-        around = window(traits, 3)
-        forms = around[:, :, ::TRAITS]
-        features = torch.cat([around, forms[:, :, 2:4] * _PRIME + forms[:, :, 3:5]], 2)
-        templates = torch.arange(features.shape[2], device=traits.device)
-        return self.rows((features + templates * _PRIME) % _BUCKETS).sum(2)
+    def forward(self, sequence: Tensor, lengths: Tensor) -> Tensor:
+        for layer in self.layers:
+            sequence = layer(window(sequence, 1)).relu() * present(lengths, sequence)[:, :, None]
+        return sequence
 
 
 class SelfAttention(nn.Module):

@@ -47,6 +47,12 @@ def plan_epoch(lengths: Sequence[int], batch_words: int, random: np.random.Gener
     return [batches[index] for index in random.permutation(len(batches))]
 
 
+def rate_schedule(step: int, total: int) -> float:
+    """The share of the peak learning rate, which rises briefly and then falls to nothing."""
+    warm_up = max(1.0, _WARM_UP_SHARE * total)
+    return min((step + 1) / warm_up, (total - step) / max(1.0, total - warm_up), 1.0)
+
+
 @dataclass
 class Trainer:
     scorer: Scorer
@@ -54,6 +60,7 @@ class Trainer:
     lattice: Lattice
     recipe: Recipe
     device: torch.device
+    measure: str = "F1"
 
     def score(self, inputs: Inputs) -> Scores:
         with torch.no_grad():
@@ -90,7 +97,7 @@ class Trainer:
             # Seeded by step, so that a resumed run ends where an unbroken one would.
             torch.manual_seed(seed * 1_000_003 + position.step)
             for group in optimizer.param_groups:
-                group["lr"] = group["peak"] * self._schedule(position.step, len(steps))
+                group["lr"] = group["peak"] * rate_schedule(position.step, len(steps))
             loss += self._step([instances[index] for index in batch], optimizer)
             seen += len(batch)
             position.step += 1
@@ -100,7 +107,7 @@ class Trainer:
                 if dev_f1 and f1 >= max(position.dev_f1, default=0.0):
                     best = learned_weights(self.scorer)
                 position.dev_f1.append(f1)
-                scored = f", dev F1 {f1:.2f}" if dev_f1 else ""
+                scored = f", dev {self.measure} {f1:.2f}" if dev_f1 else ""
                 logger.info(
                     "Epoch %d of %d: loss %.3f%s", len(position.dev_f1), len(epochs), loss / seen, scored
                 )
@@ -124,7 +131,7 @@ class Trainer:
         if not self.scorer.training:
             self.scorer.train()
         scores = self._forward(self.encoder.collate([instance.encoded for instance in instances]))
-        lengths = np.array([len(instance.forms) for instance in instances])
+        lengths = np.array([len(instance.mask) for instance in instances])
         learned = self.learned_transitions()
         batch = Batch(
             scores=pad(scores.detach().cpu().numpy(), lengths),
@@ -167,7 +174,3 @@ class Trainer:
             return torch.optim.AdamW(groups, weight_decay=self.recipe.l2, betas=(0.9, 0.98), fused=True)
         kind = torch.optim.Adam if self.recipe.optimizer == "adam" else torch.optim.Adagrad
         return kind(groups, weight_decay=self.recipe.l2, fused=self.device.type == "cpu")
-
-    def _schedule(self, step: int, total: int) -> float:
-        warm_up = max(1.0, _WARM_UP_SHARE * total)
-        return min((step + 1) / warm_up, (total - step) / max(1.0, total - warm_up), 1.0)

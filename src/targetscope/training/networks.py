@@ -1,21 +1,17 @@
 """The scorers of Li and Lu (2019) and of its baselines, put together as a recipe's `Design` says."""
 
-from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from targetscope.formats.vectors import read_vectors
 from targetscope.lattice.structure import Lattice, Role
-from targetscope.text.vocabulary import UNKNOWN, WordEncoder, normal_form
-from targetscope.text.words import split_words
 from targetscope.training.layers import (
+    Convolutions,
     Recurrent,
     SelfAttention,
-    SparseFeatures,
     Spelling,
     WordVectors,
     present,
@@ -23,47 +19,42 @@ from targetscope.training.layers import (
 )
 from targetscope.training.recipes import Design
 from targetscope.training.scorers import Scorer, state_features
+from targetscope.training.templates import Templates
 
-_VECTOR_SIZE = 100
-_UNSEEN_WORDS = 60_000
-_WINDOW_UNITS = 200
+_WINDOW_UNITS, _SPARSE_UNITS = 200, 30
 
 
-def build_network(
-    design: Design, lattice: Lattice, texts: Iterable[str], vectors: Path | None
-) -> tuple[Scorer, WordEncoder]:
-    counts = Counter({UNKNOWN: 1}) + Counter(
-        normal_form(word) for text in texts for word in split_words(text).forms
-    )
-    pretrained = read_vectors(vectors, normal_form, counts, _UNSEEN_WORDS) if vectors and design.words else {}
-    vocabulary = list(dict.fromkeys([*counts, *pretrained]))
-    blank = np.zeros(len(next(iter(pretrained.values()))) if pretrained else _VECTOR_SIZE, np.float32)
-    table = torch.from_numpy(np.stack([pretrained.get(word, blank) for word in vocabulary]))
-    if pretrained:
-        # Published vectors differ tenfold in scale; this is about GloVe's.
-        table *= 0.5 / np.std(list(pretrained.values()))
-    return WordScorer(design, lattice, table, torch.tensor(list(counts.values()))), WordEncoder.of(vocabulary)
+class Lexicon(NamedTuple):
+    """vectors and clusters have a row a word; counts has one for each training word, and those come first."""
+
+    vectors: Tensor
+    counts: Tensor
+    clusters: Tensor | None
 
 
 class Reader(nn.Module):
     """Gives each word its state in context, h, and its implicit structure, a, as the paper names them."""
 
-    def __init__(self, design: Design, table: Tensor, counts: Tensor) -> None:
+    def __init__(self, design: Design, lexicon: Lexicon) -> None:
         super().__init__()
         self.design = design
-        self.words = WordVectors(table, counts) if design.words else None
-        self.dropout = nn.Dropout(0.5)
+        self.words = WordVectors(lexicon.vectors, lexicon.counts) if design.words else None
+        self.dropout = nn.Dropout(design.dropout)
         self.spelling = Spelling() if design.characters else None
-        self.sparse = SparseFeatures() if design.sparse else None
-        size = table.shape[1] * design.words + Spelling.width * design.characters
+        self.sparse = (
+            Templates(design, _SPARSE_UNITS, lexicon.clusters) if design.sparse and design.context else None
+        )
+        size = lexicon.vectors.shape[1] * design.words + Spelling.width * design.characters
         self.width = {"window": _WINDOW_UNITS, None: size}.get(design.context, design.width)
         if design.context == "window":
             self.context: nn.Module = nn.Linear(5 * size, self.width)
+        elif design.context == "convolution":
+            self.context = Convolutions(size, self.width, design.layers)
         elif design.context:
             self.context = Recurrent(
                 nn.LSTM if design.context == "lstm" else nn.GRU, size, self.width, design.layers
             )
-        self.width += SparseFeatures.width * design.sparse
+        self.width += _SPARSE_UNITS if self.sparse else 0
         self.implicit_width = size if design.implicit else 0
         if design.implicit in ("attention", "mlp"):
             self.implicit = (
@@ -76,14 +67,11 @@ class Reader(nn.Module):
         parts = [self.dropout(self.words(inputs["words"][layout]))] if self.words else []
         if self.spelling:
             parts.append(self.spelling(inputs["characters"], inputs["word_lengths"])[layout])
-        states, implicit = [], None
-        if parts:
-            embedded = torch.cat(parts, 2) * real
-            states.append(self._in_context(embedded, lengths))
-            implicit = self._implicit(embedded, lengths)
+        embedded = torch.cat(parts, 2) * real
+        states = self._in_context(embedded, lengths)
         if self.sparse:
-            states.append(self.sparse(inputs["traits"][layout] * real))
-        return torch.cat(states, 2), implicit
+            states = torch.cat([states, self.sparse(inputs)], 2)
+        return states, self._implicit(embedded, lengths)
 
     def _in_context(self, embedded: Tensor, lengths: Tensor) -> Tensor:
         if self.design.context == "window":
@@ -104,13 +92,16 @@ def _sums(*rows: np.ndarray) -> Tensor:
 
 
 class WordScorer(Scorer):
-    """`target`, `sentiment` and `ends` are the paper's f_t, f_s and g_s."""
+    """`target`, `sentiment` and `ends` are the paper's f_t, f_s and g_s.
 
-    def __init__(self, design: Design, lattice: Lattice, table: Tensor, counts: Tensor) -> None:
+    Sparse features feed a hidden layer where there is one, and else score the states directly, as `linear`.
+    """
+
+    def __init__(self, design: Design, lattice: Lattice, lexicon: Lexicon) -> None:
         super().__init__(lattice, transitions=design.head != "pipeline")
         self.design = design
-        self.reader = Reader(design, table, counts)
-        self.second_reader = Reader(design, table, counts) if design.head == "pipeline" else None
+        self.reader = Reader(design, lexicon)
+        self.second_reader = Reader(design, lexicon) if design.head == "pipeline" else None
         width, extra = self.reader.width, self.reader.implicit_width
         labelled = lattice.label == np.arange(len(lattice.labels))[:, None]
         roles = lattice.role == np.unique(lattice.role)[:, None]
@@ -131,7 +122,7 @@ class WordScorer(Scorer):
         else:
             names, sums = state_features(lattice)
             self.to_target = _sums(sums.numpy()[[not name.startswith("role:") for name in names]])
-        self.target = nn.Linear(width, len(self.to_target))
+        self.target = nn.Linear(width, len(self.to_target)) if width else None
         self.sentiment = nn.Linear(width, len(labelled)) if hasattr(self, "to_sentiment") else None
         for name, parameter in self.named_parameters():
             if (
@@ -141,17 +132,25 @@ class WordScorer(Scorer):
                 and "characters" not in name
             ):
                 nn.init.xavier_uniform_(parameter)
+        is_linear = design.sparse and not design.context
+        self.linear = Templates(design, len(self.to_target), lexicon.clusters) if is_linear else None
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        parts = [self.linear(inputs) @ self.to_target] if self.linear else []
+        if self.target:
+            parts.append(self._dense(self.target, inputs))
+        return reduce(torch.add, parts).flatten(0, 1)[inputs["places"]]
+
+    def _dense(self, target: nn.Linear, inputs: dict[str, Tensor]) -> Tensor:
         states, implicit = self.reader(inputs)
         if self.design.head == "collapsed" and implicit is not None:
             states = torch.cat([states, implicit], 2)
-        scores = self.target(states) @ self.to_target
+        scores = target(states) @ self.to_target
         if self.sentiment:
             scores = scores + self._sentiment(self.sentiment, inputs, states) @ self.to_sentiment
         if self.design.head == "edges" and self.ends:
             scores = scores + self.ends(implicit) @ self.to_ends
-        return scores.flatten(0, 1)[inputs["places"]]
+        return scores
 
     def _sentiment(self, layer: nn.Linear, inputs: dict[str, Tensor], states: Tensor) -> Tensor:
         if self.second_reader:

@@ -1,11 +1,23 @@
 """Scorers: networks from a batch's inputs to (words, S) state scores."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from targetscope.lattice.structure import Lattice, Role
 from targetscope.training.encoders import Encoder
+
+Counted = tuple[dict[str, Tensor], Tensor]
+"""A batch's inputs and its (words, S) mask of labels."""
+
+
+class Counting(nn.Module):
+    """A layer that takes counts from the training data before any step."""
+
+    def count(self, batches: Iterable[Counted]) -> None:
+        raise NotImplementedError
 
 
 class Scorer(nn.Module):

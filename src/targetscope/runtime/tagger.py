@@ -1,0 +1,88 @@
+"""Running models of the tasks `tags` and `label`. A tagged word is a target, and so is a labelled text."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from targetscope.errors import TargetscopeError
+from targetscope.lattice.inference import Posterior, argmax, pad, word_mask
+from targetscope.metrics.calibration import calibrate
+from targetscope.runtime.analyzer import Analyzer, Batch, Entry
+from targetscope.runtime.decoding import DIGITS
+from targetscope.runtime.document import Document, check_text
+from targetscope.text.names import MentionFinder
+from targetscope.text.windows import Window, split_sentences
+from targetscope.text.words import split_tokens, trimmed
+from targetscope.types import Result, Span, Target
+
+MAX_LABELLED_WORDS = 100_000
+
+
+class _Tagged(Document):
+    """`given` has the name asked for at each start, or is None when every word is to be reported."""
+
+    __slots__ = ("found", "given", "log_probability")
+
+    def __init__(self, text: str, finder: MentionFinder | None, whole: bool) -> None:
+        check_text(text)
+        if finder and whole:
+            raise TargetscopeError("this model labels whole texts, and takes no targets")
+        mentions = finder.find(text) if finder else []
+        self.text, self.words = text, split_tokens(text, [mention[:2] for mention in mentions])
+        count = len(self.words.forms)
+        if whole and count > MAX_LABELLED_WORDS:
+            raise TargetscopeError(f"the text has {count:,} words; the limit is {MAX_LABELLED_WORDS:,}")
+        self.windows = split_sentences(text, self.words, whole=whole, given=count == len(mentions))
+        self.given = {mention.start: mention.name for mention in mentions} if finder else None
+        self.mentions = self.warning = None
+        self.found: dict[Window, list[Target]] = {}
+        self.log_probability = 0.0
+
+
+class Tagger(Analyzer):
+    def _open(self, text: str, finder: MentionFinder | None) -> Document:
+        return _Tagged(text, finder, whole=self.model.manifest.task == "label")
+
+    def finish(self, entry: Entry) -> Result:
+        if not isinstance(entry, _Tagged):
+            return super().finish(entry)
+        targets = [target for window in entry.windows for target in entry.found[window]]
+        if self.threshold:
+            targets = [target for target in targets if target.confidence >= self.threshold]
+        likelihood = round(entry.log_probability, DIGITS) if self.model.manifest.generative else None
+        return Result(entry.text, tuple(targets), None, entry.warning, likelihood)
+
+    def _decode(self, batch: Batch) -> None:
+        manifest, transitions = self.model.manifest, self._decoder.transitions
+        labels, whole = manifest.labels, manifest.task == "label"
+        lengths = np.array([1 if whole else window.end - window.start for _, window in batch.windows])
+        scores, present = pad(batch.scores(), lengths), word_mask(lengths)
+        tags = argmax(scores, transitions, lengths)[0][present]
+        posterior = Posterior(scores, transitions, lengths)
+        marginals = posterior.marginals[present]
+        confidence = calibrate(marginals[np.arange(len(tags)), tags], *manifest.calibration)
+        answers = [
+            (labels[tag], sure, dict(zip(labels, shares, strict=False)))
+            for tag, sure, shares in zip(
+                tags.tolist(),
+                confidence.round(DIGITS).tolist(),
+                marginals.round(DIGITS).tolist(),
+                strict=True,
+            )
+        ]
+        cuts = pairwise(accumulate(lengths.tolist(), initial=0))
+        for (document, window), (first, stop), total in zip(
+            batch.windows, cuts, posterior.log_partition.tolist(), strict=True
+        ):
+            assert isinstance(document, _Tagged)
+            text, own = document.text, slice(window.start, window.end)
+            starts, ends = document.words.starts[own], document.words.ends[own]
+            if whole:
+                starts, ends = ([edge] for edge in trimmed(text))
+            scope, given = Span(starts[0], ends[-1]), document.given
+            document.log_probability += total
+            document.found[window] = [
+                Target(text[start:end], start, end, *answer, scope, None, given[start] if given else None)
+                for start, end, answer in zip(starts, ends, answers[first:stop], strict=True)
+                if given is None or start in given
+            ]
