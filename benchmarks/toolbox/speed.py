@@ -90,7 +90,8 @@ def modelling(smoothing: Any, peer: Any, train: Texts, test: Texts) -> None:
     (found, mine), (expected, other) = timed(ours, 3), timed(theirs)
     gap = np.abs(found - expected).max()
     print(
-        f"{smoothing}: {mine:.2f} s; nltk {other:.1f} s; {other / mine:.0f}x; {len(found):,} words; gap {gap:.0e}"
+        f"{smoothing}: {mine:.2f} s; nltk {other:.1f} s; {other / mine:.0f}x; "
+        f"{len(found):,} words; gap {gap:.0e}"
     )
 
 

@@ -56,7 +56,11 @@ def table_records(rows: Iterable[Row], source: object, plain: Callable[[str], st
                 with suppress(ValueError, TypeError):  # A row added by hand has none of these.
                     target.scope = Span(int(line.cells["scope_start"]), int(line.cells["scope_end"]))
                     target.confidence = float(line.cells["confidence"])
-                    target.probabilities = {name[2:]: float(line.fields[name]) for name in shares}
+                    target.probabilities = {
+                        name[2:]: float(share)
+                        for name in shares
+                        if (share := line.fields[name]) not in ("", None)
+                    }
         yield record
 
 

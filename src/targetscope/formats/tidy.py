@@ -45,8 +45,8 @@ class TidyTable:
             for name, value in _other_columns(record).items():
                 too_large = type(value) is int and abs(value) >= 2**63
                 seen.setdefault(name, set()).add(str if too_large else type(value))
-            if record.targets:
-                labels |= record.targets[0].probabilities or {}
+            for target in record.targets:
+                labels |= target.probabilities or {}
         self._labels = list(labels)
         self._fields = {name: _common_type(types - {type(None)}) for name, types in seen.items()}
         self.types = OWN_COLUMNS | {f"p_{label}": float for label in labels}

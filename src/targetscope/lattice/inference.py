@@ -6,6 +6,7 @@ lengths: (B,), each at least 1; scores past a row's length are ignored, but must
 """
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,12 +98,13 @@ class Posterior:
 def argmax(scores: Floats, transitions: Floats, lengths: Ints) -> tuple[Ints, Floats]:
     """Viterbi: the best paths, (B, T) with the edge index S past a row's length, and their scores, (B,)."""
     batch, width, size = scores.shape
-    best = np.empty_like(scores)
-    best[:, 0] = transitions[-1, :-1] + scores[:, 0]
-    for time in range(1, width):
-        best[:, time] = (best[:, time - 1, :, None] + transitions[:-1, :-1]).max(1) + scores[:, time]
-    paths = np.full((batch, width + 1), size)
+    # With the rows last, NumPy's inner loops run along the batch and not along a few states.
+    best, steps = scores.transpose(1, 2, 0).copy(), transitions[:-1, :-1, None]
+    best[0] += transitions[-1, :-1, None]
+    for before, current in pairwise(best):
+        current += np.maximum.reduce(before[:, None] + steps)
+    paths = np.full((width + 1, batch), size)
     for time in reversed(range(width)):
-        choice = (best[:, time] + transitions[:-1, paths[:, time + 1]].T).argmax(1)
-        paths[:, time] = np.where(time < lengths, choice, size)
-    return paths[:, :-1], (best[np.arange(batch), lengths - 1] + transitions[:-1, -1]).max(1)
+        choice = (best[time] + transitions[:-1, paths[time + 1]]).argmax(0)
+        paths[time] = np.where(time < lengths, choice, size)
+    return paths[:-1].T, (best[lengths - 1, :, np.arange(batch)] + transitions[:-1, -1]).max(1)

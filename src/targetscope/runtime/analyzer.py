@@ -42,6 +42,8 @@ class _Block(NamedTuple):
 class Analyzer:
     """Finds targets and their sentiment. Get one from `load`; it pickles and is safe across threads."""
 
+    _batch_words = BATCH_WORDS
+
     def __init__(
         self,
         model: Model,
@@ -96,7 +98,7 @@ class Analyzer:
         blocks: deque[_Block] = deque()
         try:
             entries: list[Entry] = []
-            room = full = BATCH_WORDS * _BATCHES_A_BLOCK * self.threads
+            room = full = self._batch_words * _BATCHES_A_BLOCK * self.threads
             for text in texts:
                 entry = self.prepare(text, finder)
                 entries.append(entry)
@@ -141,7 +143,9 @@ class Analyzer:
 
     def _submit(self, entries: list[Entry], workers: Executor) -> _Block:
         windows = [(entry, w) for entry in entries if isinstance(entry, Document) for w in entry.windows]
-        plan = plan_batches([window.end - window.start for _, window in windows], self.threads)
+        plan = plan_batches(
+            [window.end - window.start for _, window in windows], self.threads, self._batch_words
+        )
         batches: deque[Batch] = deque()
         for indices in plan:
             chosen = [windows[index] for index in indices]

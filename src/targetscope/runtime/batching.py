@@ -20,9 +20,9 @@ def available_cores(cgroup: Path = _CGROUP) -> int:
     return cores
 
 
-def plan_batches(lengths: Sequence[int], workers: int) -> list[list[int]]:
+def plan_batches(lengths: Sequence[int], workers: int, most_words: int = BATCH_WORDS) -> list[list[int]]:
     """Indices grouped by length, longest first, in batches small enough to keep every worker busy."""
-    budget = min(BATCH_WORDS, max(_SMALLEST_SHARED_BATCH, math.ceil(sum(lengths) / workers)))
+    budget = min(most_words, max(_SMALLEST_SHARED_BATCH, math.ceil(sum(lengths) / workers)))
     batches: list[list[int]] = []
     room = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):

@@ -1,11 +1,13 @@
 """Running models of the tasks `tags` and `label`. A tagged word is a target, and so is a labelled text."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from targetscope.errors import TargetscopeError
 from targetscope.lattice.inference import Posterior, argmax, pad, word_mask
+from targetscope.lattice.structure import Floats
 from targetscope.metrics.calibration import calibrate
 from targetscope.runtime.analyzer import Analyzer, Batch, Entry
 from targetscope.runtime.decoding import DIGITS
@@ -16,6 +18,8 @@ from targetscope.text.words import split_tokens, trimmed
 from targetscope.types import Result, Span, Target
 
 MAX_LABELLED_WORDS = 100_000
+_LEAST_SHARE = 0.01
+"""A word lists only its likely tags, as a tag set may have hundreds."""
 
 
 class _Tagged(Document):
@@ -39,7 +43,19 @@ class _Tagged(Document):
         self.log_probability = 0.0
 
 
+def _shares(probabilities: Floats, labels: Sequence[str], floor: float) -> list[dict[str, float]]:
+    shares: list[dict[str, float]] = [{} for _ in range(len(probabilities))]
+    rows, columns = np.nonzero(probabilities >= floor)
+    for row, column, share in zip(
+        rows.tolist(), columns.tolist(), probabilities[rows, columns].tolist(), strict=True
+    ):
+        shares[row][labels[column]] = share
+    return shares
+
+
 class Tagger(Analyzer):
+    _batch_words = 2000  # These networks are small, so the lattice's cost for each batch counts for more.
+
     def _open(self, text: str, finder: MentionFinder | None) -> Document:
         return _Tagged(text, finder, whole=self.model.manifest.task == "label")
 
@@ -61,15 +77,12 @@ class Tagger(Analyzer):
         posterior = Posterior(scores, transitions, lengths)
         marginals = posterior.marginals[present]
         confidence = calibrate(marginals[np.arange(len(tags)), tags], *manifest.calibration)
-        answers = [
-            (labels[tag], sure, dict(zip(labels, shares, strict=False)))
-            for tag, sure, shares in zip(
-                tags.tolist(),
-                confidence.round(DIGITS).tolist(),
-                marginals.round(DIGITS).tolist(),
-                strict=True,
+        shares = _shares(marginals.round(DIGITS), labels, 0.0 if whole else _LEAST_SHARE)
+        answers = list(
+            zip(
+                map(labels.__getitem__, tags.tolist()), confidence.round(DIGITS).tolist(), shares, strict=True
             )
-        ]
+        )
         cuts = pairwise(accumulate(lengths.tolist(), initial=0))
         for (document, window), (first, stop), total in zip(
             batch.windows, cuts, posterior.log_partition.tolist(), strict=True
@@ -82,7 +95,9 @@ class Tagger(Analyzer):
             scope, given = Span(starts[0], ends[-1]), document.given
             document.log_probability += total
             document.found[window] = [
-                Target(text[start:end], start, end, *answer, scope, None, given[start] if given else None)
-                for start, end, answer in zip(starts, ends, answers[first:stop], strict=True)
+                Target(
+                    text[start:end], start, end, tag, sure, odds, scope, None, given[start] if given else None
+                )
+                for start, end, (tag, sure, odds) in zip(starts, ends, answers[first:stop], strict=True)
                 if given is None or start in given
             ]

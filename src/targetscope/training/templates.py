@@ -54,11 +54,13 @@ class Templates(Counting):
         )
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
-        rows = self.row_of[self._features(inputs)]
+        # ONNX Runtime sums fastest over the first axis, and gathers single numbers fastest this way.
+        features = self._features(inputs).permute(2, 0, 1)
+        rows = self.row_of.gather(0, features.flatten()).view_as(features)
         if not self.training:
-            return self.rows(rows).sum(2)
+            return self.rows(rows).sum(0)
         kept = torch.rand(rows.shape, device=rows.device) >= self.forgetting
-        return self.rows(rows * kept).sum(2) / (1 - self.forgetting)
+        return self.rows(rows * kept).sum(0) / (1 - self.forgetting)
 
     def _features(self, inputs: dict[str, Tensor]) -> Tensor:
         """(B, T, templates) buckets; 0 is no feature."""
