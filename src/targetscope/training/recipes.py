@@ -99,6 +99,7 @@ RECIPES = {
 }
 
 _NEURAL = replace(_EI, lattice="tags", learning_rate=5e-3, batch_words=500)
+_GENTLE = replace(_NEURAL, learning_rate=2e-3)
 _LINEAR = replace(_NEURAL, optimizer="adagrad", learning_rate=0.1, l2=1e-4, epochs=5)
 _TAGGER = Design(layers=1, width=200, dropout=0.3, implicit=None, head="collapsed")
 _TEMPLATES = replace(_SPARSE, words=False, reach=2, head="collapsed")
@@ -120,10 +121,10 @@ TASKS: dict[Task, dict[str, Recipe]] = {
         "linear": _recipe(
             replace(_LINEAR, l2=0.01, epochs=10), _TEMPLATES, reach=0, feature_dropout=0.7, pooling="sum"
         ),
-        "average": _recipe(_NEURAL, _CLASSIFIER, context=None, pooling="mean"),
-        "attention": _recipe(_NEURAL, _CLASSIFIER, context=None, pooling="attention"),
-        "cnn": _recipe(_NEURAL, _CLASSIFIER, context="convolution"),
-        "lstm": _recipe(_NEURAL, _CLASSIFIER),
+        "average": _recipe(_GENTLE, _CLASSIFIER, context=None, pooling="mean"),
+        "attention": _recipe(_GENTLE, _CLASSIFIER, context=None, pooling="attention"),
+        "cnn": _recipe(_GENTLE, _CLASSIFIER, context="convolution"),
+        "lstm": _recipe(replace(_NEURAL, learning_rate=3e-3), _CLASSIFIER),
     },
 }
 
