@@ -2,6 +2,9 @@
 
 from importlib.util import find_spec
 
+SOME_ROWS_FAILED = 3
+"""The exit status of a job that finished, but with errors in some rows."""
+
 
 class TargetscopeError(ValueError):
     """Bad input, with a message that names the cause. The command prints it without a traceback."""

@@ -6,9 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from targetscope.cli import options
-from targetscope.errors import TargetscopeError
-
-SOME_ROWS_FAILED = 3
+from targetscope.errors import SOME_ROWS_FAILED, TargetscopeError
 
 
 def analyze(

@@ -7,11 +7,10 @@ from targetscope.errors import TargetscopeError
 from targetscope.formats.headers import choose_text_column, require_column
 from targetscope.formats.native import Record, to_record
 from targetscope.formats.spreadsheet import table_records
-from targetscope.formats.tables import Row
+from targetscope.formats.tables import SAMPLE_ROWS, Row
 from targetscope.formats.tidy import TidyTable, free_name
 from targetscope.types import Result
 
-_SAMPLE_ROWS = 200
 _PANDAS_TYPES = {int: "Int64", float: "Float64", str: "string"}
 
 
@@ -47,7 +46,7 @@ def split_frame(data: Any, column: str | None) -> tuple[list[str], Any]:
     if len(names) < len(data.columns):
         raise TargetscopeError("the frame has two columns with one name")
     if column is None:
-        column = choose_text_column(list(names), list(_rows(data.head(_SAMPLE_ROWS))), "the frame")
+        column = choose_text_column(list(names), list(_rows(data.head(SAMPLE_ROWS))), "the frame")
     chosen = names[require_column(list(names), str(column), "the frame")]
     texts = ["" if value is None else str(value) for value in _values(data[chosen])]
     return texts, data.drop(columns=chosen) if _library(data) == "pandas" else data.drop(chosen)

@@ -31,7 +31,7 @@ FORMATS = {
     "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     "parquet": (".parquet",),
 }
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _PARQUET_ROWS = 50_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -94,7 +94,7 @@ def open_table(path: Path, options: TableOptions) -> Iterator[Iterator[Row]]:
                 items = (_json_line(line) for line in lines if line.strip())
             else:
                 columns, items = _under_header(*read_cells(lines, "," if kind == "csv" else "\t"), options)
-        sample = list(islice(items, _SAMPLE_ROWS))
+        sample = list(islice(items, SAMPLE_ROWS))
         column = _text_column(path, columns, [item for item in sample if isinstance(item, dict)], options)
         yield (_row(item, column) for item in chain(sample, items))
 
@@ -143,7 +143,7 @@ def _under_header(
     cells: Iterable[list[Any]], separator: str, options: TableOptions
 ) -> tuple[list[str], Iterator[_Item]]:
     rows = (row for row in cells if row == [""] or any(str(cell).strip() for cell in row))
-    sample = list(islice(rows, _SAMPLE_ROWS))
+    sample = list(islice(rows, SAMPLE_ROWS))
     if not any(map(filled, sample)):
         return [], iter(())
     start = header_index(sample, options.text_column) + 1 if options.header else 0

@@ -60,9 +60,10 @@ class Decoder:
         posterior = Posterior(scores, self.transitions, lengths)
         candidates = span_posteriors(self.lattice, posterior, _FLOOR)
         # The bias holds as far as a span is of the first kind, an aspect. Each span keeps its total.
-        tags, totals = candidates.probabilities, candidates.probabilities.sum((1, 2), keepdims=True)
-        tags *= np.exp(self._given_bias[:, None] * tags[:, :, :1].sum(1, keepdims=True) / totals)
-        tags *= totals / tags.sum((1, 2), keepdims=True)
+        if self._given_bias.any():
+            tags, totals = candidates.probabilities, candidates.probabilities.sum((1, 2), keepdims=True)
+            tags *= np.exp(self._given_bias[:, None] * tags[:, :, :1].sum(1, keepdims=True) / totals)
+            tags *= totals / tags.sum((1, 2), keepdims=True)
         rows = self._with_scopes(self._choose(candidates, len(lengths), 0.0, given=spans), posterior)
         return [next(f for f in row if f[:2] == span) for row, span in zip(rows, spans, strict=True)]
 

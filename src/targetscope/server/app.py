@@ -24,6 +24,7 @@ from targetscope.server.limits import SMALL_BODY, Admission, Limits, body_chunks
 from targetscope.server.metrics import Metrics
 from targetscope.server.scheduler import Scheduler
 from targetscope.server.uploads import report_for
+from targetscope.text.language import known_languages
 from targetscope.types import Result
 
 T = TypeVar("T")
@@ -45,6 +46,8 @@ class Service:
         self.measures = Metrics(lambda: self._admission.requests)
         self.scheduler = Scheduler(analyzer, self.measures.batches.observe)
         self._reporting = asyncio.Lock()
+        if analyzer.model.manifest.language:
+            known_languages()  # Loads the identifier now, or the first foreign text would stall every caller.
         self._fingerprint = fingerprint(analyzer.folder) if analyzer.folder else None
 
     async def analyze(self, request: Request) -> Response:
@@ -95,7 +98,8 @@ class Service:
         manifest, threshold = self._analyzer.model.manifest, self._analyzer.threshold
         return {
             **{
-                name: getattr(manifest, name) for name in ("labels", "kinds", "language", "recipe", "encoder")
+                name: getattr(manifest, name)
+                for name in ("task", "labels", "kinds", "language", "recipe", "encoder")
             },
             "threshold": manifest.threshold if threshold is None else threshold,
             "fingerprint": self._fingerprint,

@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 
 from fastapi import HTTPException
 
+from targetscope.errors import SOME_ROWS_FAILED
 from targetscope.runtime.analyzer import Analyzer
 
 _MOST_SECONDS = 1800
 _MOST_MEMORY, _MOST_DISK = 4 << 30, 1 << 30
 _MOST_THREADS = 8  # Their stacks count as memory.
-_SOME_ROWS_FAILED = 3
 
 Options = Mapping[str, object]
 
@@ -64,7 +64,7 @@ async def _run(folder: str, command: str, file: str, options: Options) -> None:
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
-    if process.returncode not in (0, _SOME_ROWS_FAILED):
+    if process.returncode not in (0, SOME_ROWS_FAILED):
         causes = re.findall(r"(?m)^error: (.*)", messages.decode(errors="replace"))
         raise HTTPException(
             422, causes[-1] if causes else "the file is unreadable, or too large once unpacked"
