@@ -57,6 +57,21 @@ STUDENT_PASSES = {
     "newsmtsc": 0.2,
     "names": 0.45,
 }
+FINISH = Settings(epochs=1, batch_words=600, learning_rate=1.5e-4, language="en", int8=False)
+FINISH_PASSES = {
+    "reviews": 2,
+    "tweets": 1.5,
+    "written": 0.7,
+    "joined": 0.2,
+    "restyled": 0.1,
+    "mams": 1,
+    "scopes": 0.15,
+    "finentity": 0.15,
+    "sentfin": 0.08,
+    "newsmtsc": 0.04,
+    "names": 0.1,
+}
+"""The student ends on fully marked real text, which undoes what the sparsely marked reviews taught it."""
 PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he", "she", "her", "him", "one"]
 DECODING = {
     # Both were chosen on the MAMS validation set and the SemEval-2014 training sets. MAMS is built to be
@@ -81,6 +96,7 @@ class Sources:
 
     train: dict[str, list[Example]]
     dev: list[Example]
+    final_dev: list[Example]
     barred: set[str]
 
 
@@ -94,13 +110,20 @@ def read_sources(data: Path) -> Sources:
     sources = {
         "written": [example for index, example in enumerate(written) if index % 15],
         "mams": corpora.mams(root / "mams/train.xml"),
-        "dmaste": corpora.dmaste(sorted([*root.glob("dmaste/*-train.txt"), *root.glob("dmaste/*-dev.txt")])),
+        "dmaste": list(
+            corpora.dmaste(sorted([*root.glob("dmaste/*-train.txt"), *root.glob("dmaste/*-dev.txt")]))
+        ),
         "tsa-md": corpora.tsa_md(root / "tsa-md/TSA-MD.train.json"),
         "finentity": corpora.finentity(root / "finentity/FinEntity.json"),
         "sentfin": corpora.sentfin(root / "sentfin/SEntFiN.csv"),
         "newsmtsc": corpora.newsmtsc(root / "newsmtsc/train.jsonl"),
         "names": corpora.named_entities(sorted([*root.glob("btc/*.conll"), *root.glob("wnut17/*")])),
     }
+    sources["scopes"] = corpora.scopes(sources["dmaste"], PRONOUNS)
+    passages = [example.text for example in corpora.tsa_md(root / "tsa-md/TSA-MD.train.json")]
+    passages += chain.from_iterable(map(corpora.unlabelled, data.glob("unlabelled/*")))
+    own = {name: list(corpora.labelled(name, passages)) for name in ("reviews", "tweets")}
+    sources |= {name: [e for index, e in enumerate(found) if index % 15] for name, found in own.items()}
     dev = [*written[::15], *corpora.mams(root / "mams/val.xml")]
     # The benchmarks are read only to keep their sentences out.
     tests = [
@@ -112,7 +135,7 @@ def read_sources(data: Path) -> Sources:
     dev = [example for example in dev if _letters(example.text) not in barred]
     barred |= {_letters(example.text) for example in dev}
     kept = {name: [e for e in found if _letters(e.text) not in barred] for name, found in sources.items()}
-    return Sources(kept, dev, barred)
+    return Sources(kept, dev, [*dev, *own["reviews"][::15], *own["tweets"][::15]], barred)
 
 
 def mix(sources: Sources, passes: dict[str, float], random: Random) -> list[Example]:
@@ -186,8 +209,13 @@ def main() -> None:
         settings = replace(STUDENT, teacher=str(quick_teacher))
         texts = unlabelled_texts(arguments.data, sources, Random(2))
         train(learned, student, settings, dev=sources.dev, unlabelled=texts, progress=report)
-    sample, words = Random(0).sample(learned, 400), aspect_words(sources)
-    manifest = save_as_int8(student, bundled, sample, sources.dev, aspect_words=words, **DECODING)
+    finished, last = arguments.work / "finished", mix(sources, FINISH_PASSES, Random(3))
+    if not finished.exists():
+        train(
+            last, finished, replace(FINISH, start_from=str(student)), dev=sources.final_dev, progress=report
+        )
+    sample, words = Random(0).sample(last, 400), aspect_words(sources)
+    manifest = save_as_int8(finished, bundled, sample, sources.final_dev, aspect_words=words, **DECODING)
     logging.info(
         "Dev F1 %s. Copy the files of %s to src/targetscope/models/default", manifest.dev_f1, bundled
     )

@@ -2,8 +2,9 @@
 
 import ast
 import csv
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,9 +16,9 @@ from targetscope.formats.labels import checked_example, find_term, join_tokens
 from targetscope.formats.textfile import numbered_lines
 from targetscope.text.windows import split_windows
 from targetscope.text.words import split_words
-from targetscope.types import Annotation, Example, Span
+from targetscope.types import ANY, Annotation, Example, Span
 
-WRITTEN = Path(__file__).parent / "written"
+WRITTEN, LABELLED = (Path(__file__).parent / name for name in ("written", "labelled"))
 _MARK = regex.compile(r"\[([^][{}|]+)\|([-+0])\]|\{([^][{}|]+)\|([-+0])\}")
 _SIGNS = {"+": "positive", "-": "negative", "0": "neutral"}
 _TOKENISER_SPACE = regex.compile(
@@ -50,10 +51,40 @@ def written() -> Iterator[Example]:
             text, targets, position = "", [], 0
             for mark in _MARK.finditer(line):
                 text += line[position : mark.start()]
-                term, kind = mark[1] or mark[3], "aspect" if mark[1] else "entity"
-                targets.append(Annotation(len(text), len(text) + len(term), _SIGNS[mark[2] or mark[4]], kind))
-                text, position = text + term, mark.end()
+                targets.append(_marked(mark, len(text)))
+                text, position = text + (mark[1] or mark[3]), mark.end()
             yield checked_example(text + line[position:], targets, origin)
+
+
+def _marked(mark: regex.Match[str], start: int) -> Annotation:
+    kind = "aspect" if mark[1] else "entity"
+    return Annotation(start, start + len(mark[1] or mark[3]), _SIGNS[mark[2] or mark[4]], kind)
+
+
+def passage_key(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+
+
+def labelled(name: str, passages: Iterable[str]) -> Iterator[Example]:
+    """Our own labels, joined to the passages that they are for."""
+    texts = {passage_key(text): text for text in passages}
+    for origin, line in numbered_lines(LABELLED / f"{name}.txt"):
+        text, targets = texts[line.split()[0]], []
+        for mark in _MARK.finditer(line):
+            term = regex.compile(
+                rf"(?<![\p{{L}}\p{{N}}_]){regex.escape(mark[1] or mark[3])}(?![\p{{L}}\p{{N}}_])"
+            )
+            targets.append(_marked(mark, term.search(text, targets[-1].end if targets else 0).start()))
+        yield checked_example(text, targets, origin)
+
+
+def scopes(examples: Iterable[Example], never: Iterable[str]) -> Iterator[Example]:
+    """DMASTE's reviews with several plain aspects, to teach where scopes end and not what is no target."""
+    for example in examples:
+        terms = [example.text[t.start : t.end] for t in example.targets]
+        if len(terms) > 1 and all(map(str.islower, terms)) and set(terms).isdisjoint(never):
+            targets = tuple(replace(target, kind="aspect") for target in example.targets)
+            yield replace(example, targets=targets, unmarked=(ANY,))
 
 
 def mams(path: Path) -> Iterator[Example]:

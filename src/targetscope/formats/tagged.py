@@ -46,7 +46,10 @@ def read_tagged(path: Path, column: str | None) -> Iterator[Example]:
     """Each word is a target whose polarity is its tag. In CoNLL-U, `_` is an unknown tag."""
     for sentence in read_sentences(path):
         conllu = _is_conllu(path, sentence)
-        lines, index = _words(sentence, 2) if conllu else sentence, _column_index(column, conllu)
+        lines, index = (
+            _words(sentence, len(_CONLLU_COLUMNS)) if conllu else sentence,
+            _column_index(column, conllu),
+        )
         for origin, cells in lines:
             if len(cells) <= max(index, 1) or not (cells[conllu].strip() and cells[index].strip()):
                 raise TargetscopeError(f"{origin}: expected a token and its tag, found {' '.join(cells)!r}")
