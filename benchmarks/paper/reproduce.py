@@ -36,6 +36,7 @@ def run(data: Path, work: Path, vectors: Path, corpus: str, recipe: str, first: 
         recipe=recipe,
         clusters=corpus_clusters(files, work / f"{corpus}.clusters") if sparse else None,
         vectors=vectors / f"{language}.txt",
+        vocabulary=150_000 if language == "es" else None,
         width=600 if language == "es" else None,
         l2=1e-3 if language == "es" and recipe.startswith("ss") else None,
     )

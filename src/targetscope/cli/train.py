@@ -25,6 +25,10 @@ def _shared(
     vectors: Annotated[
         Path | None, Option(help="GloVe, word2vec or fastText text, for recipes with no encoder.")
     ] = None,
+    vocabulary: Annotated[
+        int | None,
+        Option(min=1, help="How many of the first vectors to keep for unseen words. [default: 60000]"),
+    ] = None,
     clusters: Annotated[Path | None, Option(help="Brown clusters, for recipes with sparse features.")] = None,
     start_from: Annotated[
         str | None, Option("--from", help="Continue from this model; 'default' is the bundled one.")

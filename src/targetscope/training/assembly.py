@@ -27,9 +27,11 @@ def build_network(
     words: Iterable[str],
     vectors: Path | None = None,
     clusters: Path | None = None,
+    unseen_words: int | None = None,
 ) -> tuple[Scorer, WordEncoder]:
     counts = Counter({UNKNOWN: 1}) + Counter(map(normal_form, words))
-    pretrained = read_vectors(vectors, normal_form, counts, _UNSEEN_WORDS) if vectors and design.words else {}
+    kept = unseen_words or _UNSEEN_WORDS
+    pretrained = read_vectors(vectors, normal_form, counts, kept) if vectors and design.words else {}
     paths = read_clusters(clusters, normal_form) if clusters else {}
     vocabulary = list(dict.fromkeys([*counts, *pretrained, *paths]))
     blank = np.zeros(len(next(iter(pretrained.values()))) if pretrained else _VECTOR_SIZE, np.float32)

@@ -33,6 +33,7 @@ class Settings:
     recipe: str = "default"
     encoder: str | None = None
     vectors: Path | None = None
+    vocabulary: int | None = None
     clusters: Path | None = None
     start_from: str | None = None
     teacher: str | None = None
@@ -74,6 +75,8 @@ def check(settings: Settings, output: Path, has_unlabelled: bool, overwrite: boo
         unused |= {"loss": settings.loss, "epochs": settings.epochs, "l2": settings.l2}
     if option := next((name for name, value in unused.items() if value), None):
         raise TargetscopeError(f"the recipe {recipe_name} has no use for --{option}")
+    if settings.vocabulary and not settings.vectors:
+        raise TargetscopeError("--vocabulary needs --vectors")
     if settings.encoder and settings.start_from:
         raise TargetscopeError("--from brings its own encoder; leave out --encoder")
     if settings.language and settings.language not in known_languages():

@@ -154,7 +154,9 @@ def _starting_point(
     if design := settings.chosen.design:
         design = replace(design, width=(settings.width or design.width) // 2 * 2)
         words = (word for example in examples for word in task_words(example, settings.task))
-        network = build_network(design, manifest.build_lattice(), words, settings.vectors, settings.clusters)
+        network = build_network(
+            design, manifest.build_lattice(), words, settings.vectors, settings.clusters, settings.vocabulary
+        )
         return *network, msgspec.structs.replace(manifest, inputs="words")
     if settings.start_from:
         folder = locate(settings.start_from)
