@@ -94,9 +94,9 @@ class Bench:
             files = [self.work / f"{name}-{part}.jsonl" for part in ("pool", "sample", "chosen")]
             for path, texts in zip(files, (sorted(pool), sample), strict=False):
                 texts_writer(path)(texts)
-            self.run(name, "corpus", "select", files[0], "--like", files[1], "-o", files[2])
+            self.run(name, "corpus", "select", files[0], "--like", files[1], "-o", files[2], "--top", 8000)
             hits = [text in wanted for text in read_texts(files[2:])]
-            yield name, {kept: round(100 * sum(hits[:kept]) / kept, 1) for kept in (1000, 5000, len(hits))}
+            yield name, {kept: round(100 * sum(hits[:kept]) / kept, 1) for kept in (2000, 5000, 8000)}
 
     def similarity(self) -> Figures:
         judged = [

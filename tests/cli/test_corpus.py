@@ -51,9 +51,9 @@ def test_lm_gives_a_perplexity_or_says_why_not(run, tmp_path):
     assert json.loads(run("lm texts.txt --json").stdout)["perplexity"] == pytest.approx(
         6 ** (1 / 5.5), abs=0.03
     )
-    (tmp_path / "new.txt").write_text("the hay eats")
-    assert "infinite" in run("lm texts.txt --test new.txt --method mle").stderr
-    assert "too few" in run("lm new.txt", status=1).stderr
+    (tmp_path / "new.tokens").write_text("the hay eats")
+    assert "infinite" in run("lm texts.txt --test new.tokens --method mle").stderr
+    assert "too few" in run("lm new.tokens", status=1).stderr
 
 
 def test_select_writes_the_likest_texts_and_spares_its_inputs(run, tmp_path):

@@ -75,9 +75,9 @@ def test_neural_models_learn_what_can_be_known_and_no_more(name):
     )
 
 
-@pytest.mark.parametrize("order", [1, 2])
-def test_texts_like_the_sample_rank_first(order):
+@pytest.mark.parametrize(("name", "order"), [("add-k", 1), ("kneser-ney", 2)])
+def test_texts_like_the_sample_rank_first(name, order):
     chooser = random.Random(0)
     food, gear = ([chooser.choices(words, k=12) for _ in range(60)] for words in ("abcdxyz", "efghxyz"))
-    scores = likeness(Method(order=order), food[:20], gear + food[20:])
+    scores = likeness(Method(name=name, order=order), food[:20], gear + food[20:])
     assert scores[60:].min() > scores[:60].max()

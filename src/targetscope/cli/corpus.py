@@ -126,8 +126,10 @@ def select(
     pool: Files,
     like: Annotated[list[Path], Option("--like", "--sample", help="A sample of the text that is wanted.")],
     output: options.Output,
-    top: Annotated[int | None, Option(min=1, help="How many texts to keep. [default: a tenth]")] = None,
-    method: Method = "kneser-ney",
+    top: Annotated[
+        int | None, Option(min=1, help="How many texts to keep. [default: ten times the sample]")
+    ] = None,
+    method: Method = "add-k",
     order: Order = 1,
     seed: options.Seed = 0,
     text_column: options.TextColumn = None,
@@ -146,7 +148,7 @@ def select(
     scores = modelling.likeness(
         modelling.Method(name=method, order=order, seed=seed), sample, folded_words(texts)
     )
-    best = (-scores).argsort(kind="stable")[: top or max(len(texts) // 10, 1)]
+    best = (-scores).argsort(kind="stable")[: top or min(10 * len(sample), 1 + len(texts) // 10)]
     write([texts[index] for index in best])
     say(f"Kept {len(best):,} of {len(texts):,} distinct texts")
 

@@ -1,6 +1,6 @@
 """Language models by name: their perplexity, and choosing text with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from targetscope.lattice.structure import Floats, Ints
 from targetscope.types import LanguageMethod
 
 _K, _DISCOUNT = 0.01, 0.75
+_SELECTING_K, _COMMON, _GROWTH = 0.5, 5, (0, 3, 6)
 _PRIOR_WORDS = 10
 """A text's score is its mean over this many words more, or a lucky word or two would top the ranking."""
 
@@ -40,8 +41,8 @@ class Method:
             contexts = None if self.name == "lstm" else lambda words: contexts_of(words, reach).T
             return NeuralModel(stream, size, contexts, self.epochs, self.seed)
         amount = (_K if self.name == "add-k" else _DISCOUNT) if self.amount is None else self.amount
-        if not 0 < amount <= 1:
-            raise TargetscopeError(f"the amount of smoothing is above 0 and at most 1, not {amount}")
+        if not 0 < amount < (np.inf if self.name == "add-k" else 1):
+            raise TargetscopeError(f"--amount is above 0, and a discount is below 1, not {amount}")
         return NgramModel(stream, size, self.order, self.name, amount)
 
 
@@ -70,17 +71,29 @@ def perplexity(method: Method, training: Texts, test: Texts) -> Fit:
 def likeness(method: Method, sample: Texts, pool: Texts) -> Floats:
     """For each text of the pool, how much likelier its words are under the sample than under the pool.
 
-    This is the cross-entropy difference of Moore and Lewis (2010). Both models know only the sample's words,
-    and the pool's is trained on a random part as large as the sample, so that they are equally rough.
+    This is the cross-entropy difference of Moore and Lewis (2010). The best texts then join the sample, which
+    teaches its model words that the sample was too small to hold, and the pool is scored again.
     """
     if method.name == "mle":
         raise TargetscopeError("mle gives most texts no probability, so it cannot rank them")
-    vocabulary = Vocabulary(sample, method.min_count)
-    own, stream = vocabulary.encode(sample), vocabulary.encode(pool)
-    part = [pool[index] for index in np.random.default_rng(method.seed).permutation(len(pool))]
-    if method.order > 1 or method.name == "lstm":
-        part = part[: int(np.searchsorted(np.cumsum([len(text) + 1 for text in part]), len(own))) + 1]
-    near, far = (method.fit(words, vocabulary.size) for words in (own, vocabulary.encode(part)))
+    vocabulary = Vocabulary([*sample, *pool], min(_COMMON, 1 + len(pool) // 1000))
+    stream, random = vocabulary.encode(pool), np.random.default_rng(method.seed)
     ends = np.flatnonzero(stream == END)
-    gains = (near.log_probabilities(stream) - far.log_probabilities(stream)).cumsum()[ends]
-    return np.diff(gains, prepend=0) / (np.diff(ends, prepend=-1) + _PRIOR_WORDS)
+    lengths, scores = np.diff(ends, prepend=-1), np.zeros(len(pool))
+    for growth in _GROWTH:
+        best = np.argsort(-scores, kind="stable")[: min(growth * len(sample), len(pool) // 10)]
+        own = vocabulary.encode([*sample, *(pool[index] for index in best)])
+        # The two models must be equally rough: by smoothing in proportion, or by training on as many words.
+        if method.name == "add-k":
+            near = replace(method, amount=_SELECTING_K).fit(own, vocabulary.size)
+            far = replace(method, amount=_SELECTING_K * len(stream) / len(own)).fit(stream, vocabulary.size)
+        else:
+            part = stream[
+                np.repeat(random.random(len(pool)) < max(len(own) / len(stream), 1 / len(pool)), lengths)
+            ]
+            near, far = (
+                method.fit(words if len(words) else stream, vocabulary.size) for words in (own, part)
+            )
+        gains = (near.log_probabilities(stream) - far.log_probabilities(stream)).cumsum()[ends]
+        scores = np.diff(gains, prepend=0) / (lengths + _PRIOR_WORDS)
+    return scores

@@ -11,7 +11,7 @@ import regex
 from targetscope.errors import TargetscopeError
 from targetscope.formats.headers import find_column, require_column
 from targetscope.formats.labels import normal_label
-from targetscope.formats.tables import Row, TableOptions, open_table
+from targetscope.formats.tables import Row, TableOptions, format_of, open_table
 from targetscope.formats.textfile import numbered_lines
 from targetscope.text.words import trimmed
 from targetscope.types import Annotation, Example
@@ -53,6 +53,8 @@ def read_labelled_table(path: Path, text_column: str | None, label_column: str |
 
 
 def has_label_column(path: Path, text_column: str | None) -> bool:
+    if format_of(path) is None:
+        return False
     with open_table(path, TableOptions(text_column=text_column)) as rows:
         return any(find_column(row.fields, *_LABEL_NAMES) for row in islice(rows, 1))
 

@@ -30,14 +30,15 @@ Reader = Callable[[Path], Iterator[Example]]
 
 logger = logging.getLogger(__name__)
 _NATIVE = r'\A\{.*?(?<!\\)"targets"\s*:'
+_ASTE, _APC = r"\A[^\n]*####\[", r"\A[^\n]*\$T\$"
 _SIGNS: list[tuple[str, Reader]] = [
     (_NATIVE, read_native),
     (r'\A\[\s*[{\]]|\A\{.*?(?<!\\)"(annotations|predictions)"\s*:', read_label_studio),
     (r'\A\{.*?(?<!\\)"(labels?|entities)"\s*:\s*\[', read_doccano),
     (r'\A\{\s*"', read_native),
     (r"\A<(\?xml|sentences|Reviews)", read_semeval),
-    (r"\A[^\n]*####\[", read_aste),
-    (r"\A[^\n]*\$T\$", read_apc),
+    (_ASTE, read_aste),
+    (_APC, read_apc),
     (r"\A[^\n]*[ \t]O[ \t]-(100|999)\s|[ \t]B-ASP[ \t]\S", read_atepc),
 ]
 """What the start of a file shows of its format. The first match wins, and CoNLL is what remains."""
@@ -80,7 +81,8 @@ def apparent_task(path: Path) -> Task | None:
         return "tags"
     if line_pattern(head):
         return "label"
-    return "targets" if format_of(path) is None or re.search(_NATIVE, head, re.DOTALL) else None
+    signed = any(re.search(sign, head, re.DOTALL) for sign in (_NATIVE, _ASTE, _APC))
+    return "targets" if signed or suffix(path) in (".xml", ".coll", ".conllulex") else None
 
 
 def read_texts(paths: Iterable[Path], text_column: str | None = None) -> list[str]:
@@ -90,7 +92,8 @@ def read_texts(paths: Iterable[Path], text_column: str | None = None) -> list[st
         if task := apparent_task(path):
             found = [example.text for example in read_examples([path], Layout(task))]
         else:
-            with open_table(path, TableOptions(text_column=text_column)) as table:
+            options = TableOptions(text_column=text_column, format=None if format_of(path) else "text")
+            with open_table(path, options) as table:
                 rows = list(table)
             found = [row.text for row in rows if not row.error and row.text.strip()]
             if broken := [(number, row.error) for number, row in enumerate(rows, 1) if row.error]:

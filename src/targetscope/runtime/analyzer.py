@@ -66,6 +66,10 @@ class Analyzer:
         self.threads = threads or available_cores()
         self._decoder = Decoder(model.manifest, threshold)
 
+    @property
+    def least_confidence(self) -> float:
+        return self._decoder.threshold
+
     def __reduce__(self) -> tuple[Any, ...]:
         threads = self._requested_threads
         reload = partial(load, threshold=self.threshold, kind=self.kind, threads=threads, device=self.device)

@@ -36,7 +36,7 @@ class Decoder:
         self.transitions = manifest.transition_scores(self.lattice)
         self._calibration = manifest.calibration
         self._viterbi = manifest.decoding == "viterbi" and threshold is None
-        self._threshold = manifest.threshold if threshold is None else threshold
+        self.threshold = manifest.threshold if threshold is None else threshold
         self._given_bias = np.array([manifest.given_bias.get(name, 0.0) for name in manifest.labels])
         self._side = (self.lattice.role == Role.AFTER).astype(float) - (self.lattice.role == Role.BEFORE)
 
@@ -49,7 +49,7 @@ class Decoder:
         if self._viterbi:
             return self._with_scopes(self._read_spans(posterior, spans), posterior)
         candidates = span_posteriors(self.lattice, posterior, _FLOOR)
-        return self._with_scopes(self._choose(candidates, len(lengths), self._threshold), posterior)
+        return self._with_scopes(self._choose(candidates, len(lengths), self.threshold), posterior)
 
     def decode_given(self, scores: Floats, lengths: Ints, spans: Sequence[tuple[int, int]]) -> list[Found]:
         """The sentiment toward one given span in each row, over the paths on which it is a target."""

@@ -63,8 +63,8 @@ class Tagger(Analyzer):
         if not isinstance(entry, _Tagged):
             return super().finish(entry)
         targets = [target for window in entry.windows for target in entry.found[window]]
-        if self.threshold:
-            targets = [target for target in targets if target.confidence >= self.threshold]
+        if least := self.least_confidence:
+            targets = [target for target in targets if target.confidence >= least]
         likelihood = round(entry.log_probability, DIGITS) if self.model.manifest.generative else None
         return Result(entry.text, tuple(targets), None, entry.warning, likelihood)
 

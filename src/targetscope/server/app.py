@@ -95,13 +95,13 @@ class Service:
     async def model(self, request: Request) -> dict[str, Any]:
         """The model's labels and language, and the service's limits."""
         check_access(request, self._api_key)
-        manifest, threshold = self._analyzer.model.manifest, self._analyzer.threshold
+        manifest = self._analyzer.model.manifest
         return {
             **{
                 name: getattr(manifest, name)
                 for name in ("task", "labels", "kinds", "language", "recipe", "encoder")
             },
-            "threshold": manifest.threshold if threshold is None else threshold,
+            "threshold": self._analyzer.least_confidence,
             "fingerprint": self._fingerprint,
             "limits": msgspec.to_builtins(self._limits) | {"text_characters": MAX_CHARACTERS},
         }

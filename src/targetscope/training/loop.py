@@ -139,6 +139,7 @@ class Trainer:
             lengths=lengths,
             mask=pad(np.concatenate([instance.mask for instance in instances]), lengths) > 0,
             learns_transitions=learned is not None,
+            cost=self.recipe.hinge_cost,
         )
         if not np.isfinite(batch.scores).all():
             raise TargetscopeError("training diverged; try a lower --learning-rate")

@@ -30,6 +30,7 @@ class Batch(NamedTuple):
     lengths: Ints
     mask: Bools
     learns_transitions: bool
+    cost: float = WRONG_WORD_COST
 
 
 def _expected(batch: Batch, scores: Floats) -> Counts:
@@ -61,7 +62,7 @@ def perceptron_loss(batch: Batch) -> Counts:
 
 
 def hinge_loss(batch: Batch) -> Counts:
-    augmented = batch.scores + WRONG_WORD_COST * ~batch.mask
+    augmented = batch.scores + batch.cost * ~batch.mask
     return _best(batch, augmented).minus(_best(batch, _masked(batch.scores, batch.mask)))
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from targetscope.errors import TargetscopeError
 from targetscope.runtime.folder import Decoding, LatticeName
+from targetscope.training.losses import WRONG_WORD_COST
 from targetscope.types import Task
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
@@ -45,6 +46,7 @@ class Recipe:
     lattice: LatticeName
     design: Design | None = None
     loss: str = "log"
+    hinge_cost: float = WRONG_WORD_COST
     decoding: Decoding = "posterior"
     epochs: int = 0
     learning_rate: float = 0.0
@@ -119,7 +121,11 @@ TASKS: dict[Task, dict[str, Recipe]] = {
     },
     "label": {
         "linear": _recipe(
-            replace(_LINEAR, l2=0.01, epochs=10), _TEMPLATES, reach=0, feature_dropout=0.7, pooling="sum"
+            replace(_LINEAR, l2=0.01, epochs=10, hinge_cost=1.0),
+            _TEMPLATES,
+            reach=0,
+            feature_dropout=0.7,
+            pooling="sum",
         ),
         "average": _recipe(_GENTLE, _CLASSIFIER, context=None, pooling="mean"),
         "attention": _recipe(_GENTLE, _CLASSIFIER, context=None, pooling="attention"),

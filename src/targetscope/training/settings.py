@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from targetscope.errors import TargetscopeError
 from targetscope.files import check_destination
 from targetscope.runtime.folder import (
@@ -109,7 +111,7 @@ def describe(settings: Settings, examples: Sequence[Example], teacher: Model | N
             )
         if target.kind not in (None, *KINDS):
             raise TargetscopeError(f"{example.origin}: kind is {' or '.join(KINDS)}, not {target.kind!r}")
-    return Manifest(
+    manifest = Manifest(
         task=settings.task,
         generative=bool(recipe.design and recipe.design.head == "emissions"),
         recipe=name,
@@ -118,6 +120,7 @@ def describe(settings: Settings, examples: Sequence[Example], teacher: Model | N
         lattice=recipe.lattice,
         decoding=recipe.decoding,
     )
+    return manifest if settings.task == "targets" else msgspec.structs.replace(manifest, threshold=0.0)
 
 
 def run_digest(settings: Settings, *data: object) -> str:
