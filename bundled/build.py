@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import shutil
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -10,9 +11,12 @@ from random import Random
 
 import augment
 import corpora
+import onnx
 import regex
+from onnx import numpy_helper
 
 from targetscope.formats.corpora import read_examples
+from targetscope.runtime.folder import GRAPH
 from targetscope.training.settings import Settings
 from targetscope.training.train import save_as_int8, train
 from targetscope.types import Example
@@ -72,11 +76,13 @@ FINISH_PASSES = {
     "names": 0.1,
 }
 """The student ends on fully marked real text, which undoes what the sparsely marked reviews taught it."""
+FINISHED_SHARE = 0.8
+"""Keeping a little of the earlier weights holds the restaurant scores up."""
 PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he", "she", "her", "him", "one"]
 DECODING = {
-    # Both were chosen on the MAMS validation set and the SemEval-2014 training sets. MAMS is built to be
+    # Both were chosen on held-out texts and the SemEval training sets. MAMS is built to be
     # rich in neutral aspects, and the bias takes that back out for targets that a user names.
-    "threshold": 0.4,
+    "threshold": 0.36,
     "given_bias": {"neutral": -1.5},
     # The review corpora mark pronouns. Capitals are left alone, for "IT".
     "never": (*PRONOUNS, *map(str.capitalize, PRONOUNS)),
@@ -185,6 +191,17 @@ def aspect_words(sources: Sources) -> frozenset[str]:
     return frozenset(word for word, count in ordinary.items() if count >= 2 and count > 2 * names[word])
 
 
+def blend(first: Path, second: Path, output: Path) -> None:
+    """Average two float models' weights, where the second was trained on from the first."""
+    earlier, later = (onnx.load(folder / GRAPH) for folder in (first, second))
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in earlier.graph.initializer}
+    for tensor in later.graph.initializer:
+        mean = FINISHED_SHARE * numpy_helper.to_array(tensor) + (1 - FINISHED_SHARE) * weights[tensor.name]
+        tensor.CopyFrom(numpy_helper.from_array(mean, tensor.name))
+    shutil.copytree(second, output, dirs_exist_ok=True)
+    onnx.save(later, output / GRAPH)
+
+
 def report(stage: str, done: int, total: int) -> None:
     if done % 100 == 0 or done == total:
         logging.info("%s: %d of %d", stage, done, total)
@@ -214,8 +231,9 @@ def main() -> None:
         train(
             last, finished, replace(FINISH, start_from=str(student)), dev=sources.final_dev, progress=report
         )
+    blend(student, finished, blended := arguments.work / "blended")
     sample, words = Random(0).sample(last, 400), aspect_words(sources)
-    manifest = save_as_int8(finished, bundled, sample, sources.final_dev, aspect_words=words, **DECODING)
+    manifest = save_as_int8(blended, bundled, sample, sources.dev, aspect_words=words, **DECODING)
     logging.info(
         "Dev F1 %s. Copy the files of %s to src/targetscope/models/default", manifest.dev_f1, bundled
     )

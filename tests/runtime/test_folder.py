@@ -77,3 +77,12 @@ def test_a_hub_id_fetches_the_data_files_and_no_code(folder, tmp_path, command):
         hub.shutdown()
     assert json.loads(done.stdout)["targets"][0]["text"] == "room"
     assert fetched == files.keys() - {"modeling.py"}
+
+
+def test_a_folder_of_format_1_gives_the_same_results(tmp_path, analyzer):
+    folder = shutil.copytree(analyzer.folder, tmp_path / "old")
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"format_version": 1}
+    del manifest["task"], manifest["generative"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    text = "Great screen, awful battery life."
+    assert targetscope.load(folder).analyze(text) == analyzer.analyze(text)
