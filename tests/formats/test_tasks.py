@@ -31,6 +31,12 @@ def test_a_label_has_one_spelling(tmp_path):
     assert [label for _, label in found] == ["Spam", "Spam", "Spam", "ham", None]
 
 
+@pytest.mark.parametrize("text", ["a #### b", "a $LABEL$ b"])
+def test_a_text_in_json_lines_is_not_taken_for_a_labelled_line(tmp_path, text):
+    line = f'{{"text":"{text}","targets":[{{"start":0,"end":1,"polarity":"x"}}]}}'
+    assert labelled(tmp_path, "a.jsonl", line) == [("a", "x")]
+
+
 def test_an_unclear_label_column_is_asked_for(tmp_path):
     table = "text,stars,shop\nGood,5,Soho\n"
     with pytest.raises(TargetscopeError, match="--label-column: 'shop', 'stars'"):

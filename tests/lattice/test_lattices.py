@@ -12,10 +12,12 @@ from targetscope.lattice.masks import label_mask
 from targetscope.lattice.scope import scope_lattice
 from targetscope.lattice.spans import path_spans, span_posteriors
 from targetscope.lattice.structure import Role
+from targetscope.lattice.tags import tag_lattice
 from targetscope.types import ANY, Annotation, Span
 
 LABELS = ["good", "bad"]
 SCOPE = scope_lattice(LABELS)
+TAGS = tag_lattice(["a", "b", "c"])
 LATTICES = {
     "scope": SCOPE,
     "paper": scope_lattice(LABELS, no_target=False),
@@ -48,7 +50,7 @@ def count_paths(lattice, mask):
     return round(math.exp(posterior.log_partition[0]))
 
 
-@every_lattice
+@pytest.mark.parametrize("lattice", [*LATTICES.values(), TAGS], ids=[*LATTICES, "tags"])
 @pytest.mark.parametrize(("length", "scale"), [(1, 1), (2, 1), (4, 1), (4, 500)])
 def test_inference_equals_enumeration(lattice, length, scale):
     scores, steps = random_scores(lattice, 1, length, scale=scale)
@@ -69,6 +71,8 @@ def test_inference_equals_enumeration(lattice, length, scale):
     best, value = argmax(scores, steps, np.array([length]))
     assert best[0].tolist() == paths[values.argmax()].tolist()
     assert value[0] == pytest.approx(values.max())
+    if lattice is TAGS:  # Its spans are its words, which the marginals cover.
+        return
     found = span_posteriors(lattice, posterior, 1e-12)
     exact = {
         (start, end, label): share

@@ -18,9 +18,9 @@ from targetscope.types import Annotation, Example
 
 _LABEL_NAMES = ("label", "sentiment", "polarity", "class", "category")
 _LINES = [
-    regex.compile(r"(?P<text>.*)\$LABEL\$(?P<label>.+)"),
+    regex.compile(r'(?!\{\s*")(?P<text>.*)\$LABEL\$(?P<label>.+)'),
     regex.compile(r"\s*__label__(?P<label>\S+)(?P<text>.*)"),
-    regex.compile(r"\s*(?P<label>\S+) ####(?!\[)(?P<text>.*)"),
+    regex.compile(r"\s*(?P<label>[\w.+-]+) ####(?!\[)(?P<text>.*)"),
 ]
 
 

@@ -85,11 +85,16 @@ class Posterior:
         rows, times = np.nonzero(np.arange(self.scores.shape[1]) < self.lengths[:, None] - 1)
         leaving = self.forward[rows, times] - self.log_partition[rows, None]
         arriving = self.scores[rows, times + 1] + self.backward[rows, times + 1]
-        sources, destinations = np.nonzero(np.isfinite(self.transitions[:-1, :-1]))
-        counts = np.zeros_like(self.transitions)
-        counts[sources, destinations] = np.exp(
-            leaving[:, sources] + self.transitions[sources, destinations] + arriving[:, destinations]
-        ).sum(0)
+        steps, counts = self.transitions[:-1, :-1], np.zeros_like(self.transitions)
+        if (np.abs(steps) < _SAFE_SPREAD / 4).all():
+            # Where any state may follow any other, one product does it without overflow.
+            top = leaving.max(1, keepdims=True)
+            counts[:-1, :-1] = np.exp(leaving - top).T @ np.exp(arriving + top) * np.exp(steps)
+        else:
+            sources, ends = np.nonzero(np.isfinite(steps))
+            counts[sources, ends] = np.exp(
+                leaving[:, sources] + steps[sources, ends] + arriving[:, ends]
+            ).sum(0)
         counts[-1, :-1] = self.marginals[:, 0].sum(0)
         counts[:-1, -1] = self.marginals[np.arange(len(self.lengths)), self.lengths - 1].sum(0)
         return counts

@@ -42,8 +42,6 @@ class _Block(NamedTuple):
 class Analyzer:
     """Finds targets and their sentiment. Get one from `load`; it pickles and is safe across threads."""
 
-    _batch_words = BATCH_WORDS
-
     def __init__(
         self,
         model: Model,
@@ -136,6 +134,10 @@ class Analyzer:
 
     def finish(self, entry: Entry) -> Result:
         return entry.result(self.kind, self.model.manifest) if isinstance(entry, Document) else entry
+
+    @property
+    def _batch_words(self) -> int:
+        return BATCH_WORDS
 
     def _open(self, text: str, finder: MentionFinder | None) -> Document:
         return Document(text, finder)

@@ -54,7 +54,10 @@ def _shares(probabilities: Floats, labels: Sequence[str], floor: float) -> list[
 
 
 class Tagger(Analyzer):
-    _batch_words = 2000  # These networks are small, so the lattice's cost for each batch counts for more.
+    @property
+    def _batch_words(self) -> int:
+        """Large, since these networks are small; but Viterbi holds a score for each row and pair of tags."""
+        return max(50, min(2000, 20_000_000 // len(self.model.manifest.labels) ** 2))
 
     def _open(self, text: str, finder: MentionFinder | None) -> Document:
         return _Tagged(text, finder, whole=self.model.manifest.task == "label")
