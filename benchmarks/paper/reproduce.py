@@ -26,7 +26,8 @@ def corpus_clusters(files: Iterable[Path], output: Path) -> Path:
     return output
 
 
-def run(data: Path, work: Path, vectors: Path, corpus: str, recipe: str, first: int | None) -> None:
+def run(arguments: argparse.Namespace, corpus: str, recipe: str) -> None:
+    data, work, vectors, first = arguments.data, arguments.work, arguments.vectors, arguments.first
     name, _, language = corpus.partition("-")
     files = data.glob(
         f"tweets/{language}/*.coll" if name == "tweets" else f"semeval16-coll/{language}-*.coll"
@@ -34,6 +35,7 @@ def run(data: Path, work: Path, vectors: Path, corpus: str, recipe: str, first: 
     sparse = RECIPES[recipe].design.sparse
     settings = Settings(
         recipe=recipe,
+        epochs=arguments.epochs,
         clusters=corpus_clusters(files, work / f"{corpus}.clusters") if sparse else None,
         vectors=vectors / f"{language}.txt",
         vocabulary=150_000 if language == "es" else None,
@@ -61,13 +63,14 @@ def main() -> None:
     parser.add_argument("--recipes", nargs="*", choices=published.TWEETS, default=list(published.TWEETS))
     parser.add_argument("--corpora", nargs="*", choices=corpora, default=corpora)
     parser.add_argument("--first", type=int, help="test on this many folds only")
+    parser.add_argument("--epochs", type=int, help="in place of each recipe's own; the paper has 6")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     data, work = arguments.data, arguments.work
     work.mkdir(parents=True, exist_ok=True)
     for recipe in arguments.recipes:
         for corpus in arguments.corpora:
-            run(data, work, arguments.vectors, corpus, recipe, arguments.first)
+            run(arguments, corpus, recipe)
     (work / "tables.md").write_text(
         "\n".join([*tables.corpus_tables(data), *tables.result_tables(data, work)])
     )

@@ -81,7 +81,7 @@ def result_tables(data: Path, work: Path) -> Iterator[str]:
     ]
     yield _table(
         "Tables 2 and 4",
-        ["Recipe", "Tweets", "Folds", "Target F1", "Sentiment F1", "p that ei is better"],
+        ["Recipe", "Tweets", "Folds", "Target F1", "Sentiment F1", "p for ei's lead"],
         rows,
     )
     rows = [
