@@ -18,8 +18,12 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     return f"## {title}\n\n" + "\n".join(lines) + "\n"
 
 
+def _shown(number: float) -> str:
+    return f"{number:,}" if isinstance(number, int) else f"{number:.2f}"
+
+
 def _beside(ours: Iterable[float], theirs: Iterable[float]) -> list[str]:
-    return [f"{mine} ({paper})" for mine, paper in zip(ours, theirs, strict=True)]
+    return [f"{_shown(mine)} ({_shown(paper)})" for mine, paper in zip(ours, theirs, strict=True)]
 
 
 def _scores(
@@ -67,7 +71,7 @@ def result_tables(data: Path, work: Path) -> Iterator[str]:
         first, second = (
             [example.targets for example in read_examples([file])][: len(gold)] for file in files
         )
-        return f"{paired_bootstrap(gold, first, second):.3f}" if len(first) == len(gold) else ""
+        return f"{max(paired_bootstrap(gold, first, second), 0.001):.3f}" if len(first) == len(gold) else ""
 
     rows = [
         [
@@ -115,9 +119,11 @@ def plot_lengths(work: Path) -> None:
     for language, axes in zip(("en", "es"), figure.subplots(1, 2), strict=True):
         axes.set(title=f"tweets/{language}", xlabel="Words in the target", ylabel="Sentiment F1")
         finished = _scores(work, "tweets", published.SPANISH_SUBJECTIVITY, [language])
-        for (recipe, _, scores), marker in zip(finished, "os^D", strict=False):
+        for recipe, _, scores in finished:
+            place = list(published.SPANISH_SUBJECTIVITY).index(recipe)
+            values = _f1(scores["mean"], *(f"length_{n}" for n in LENGTHS))
             axes.plot(
-                LENGTHS, _f1(scores["mean"], *(f"length_{n}" for n in LENGTHS)), marker=marker, label=recipe
+                LENGTHS, values, f"C{place}{'os^D'[place]}-", label=f"{recipe}, {len(scores['folds'])} folds"
             )
             axes.legend()
     figure.savefig(work / "lengths.png")
