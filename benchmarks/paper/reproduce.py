@@ -17,10 +17,12 @@ from targetscope.training.recipes import RECIPES
 from targetscope.training.settings import Settings
 
 
-def corpus_clusters(files: Iterable[Path], output: Path) -> Path:
+def corpus_clusters(files: Iterable[Path], output: Path) -> Path | None:
     """The Brown clusters in the third column of `.coll` files, which the published baselines read."""
     lines = (line.columns for path in sorted(files) for sentence in read_sentences(path) for line in sentence)
     paths = {unescape(word): bits for word, _, bits, *_ in lines if bits and not bits.strip("01")}
+    if not paths:  # The Russian files have none.
+        return None
     with replacing(output) as draft:
         write_clusters(paths, dict.fromkeys(paths, 1), draft)
     return output
