@@ -8,9 +8,10 @@ from pathlib import Path
 import targetscope
 from targetscope.formats.corpora import read_examples
 from targetscope.metrics.evaluation import evaluate
+from targetscope.runtime.analyzer import predict
 from targetscope.text.windows import begins_sentence
 from targetscope.text.words import split_words
-from targetscope.types import Example, Query, Result
+from targetscope.types import Example, Result
 
 TESTS = {
     "SemEval-2014 restaurants": ("semeval14/restaurants-test.xml", "aspect", "sentiment"),
@@ -19,10 +20,6 @@ TESTS = {
     "MAMS": ("open/mams/test.xml", "aspect", "sentiment"),
     "English tweets, all folds": ("tweets/en/fold-*.coll", "entity", "sentiment"),
 }
-
-
-def with_gold_spans(analyzer: targetscope.Analyzer, examples: Sequence[Example]) -> list[Result]:
-    return list(analyzer.analyze_many(Query(e.text, [(t.start, t.end) for t in e.targets]) for e in examples))
 
 
 def opinions_in_scope(examples: Sequence[Example], results: Sequence[Result]) -> tuple[int, int, int]:
@@ -62,12 +59,14 @@ def main() -> None:
         found = [result.targets for result in analyzer.analyze_many(example.text for example in examples)]
         whole = evaluate(examples, found)
         filtered = evaluate(examples, [[t for t in targets if t.kind == kind] for targets in found]).scores
-        given = evaluate(examples, [result.targets for result in with_gold_spans(analyzer, examples)]).scores
+        given = evaluate(
+            examples, [result.targets for result in predict(analyzer, examples, given_spans=True)]
+        ).scores
         figures = whole.scores[measure].f1, filtered[measure].f1, filtered["target"].f1, given[measure].recall
         cells = [name, *(f"{figure:.1f}" for figure in figures), f"{whole.calibration_error:.3f}"]
         print(f"| {' | '.join(cells)} |")
     reviews = read_examples(sorted(arguments.data.glob("open/dmaste/*-test.txt")))
-    total, ours, halved = opinions_in_scope(reviews, with_gold_spans(analyzer, reviews))
+    total, ours, halved = opinions_in_scope(reviews, predict(analyzer, reviews, given_spans=True))
     print(f"\nDMASTE: of {total:,} opinions, {ours / total:.1%} lie in their target's scope", end="")
     print(f", and {halved / total:.1%} on its side of a split at the midpoint.")
 

@@ -128,7 +128,8 @@ def read_sources(data: Path) -> Sources:
     sources["scopes"] = corpora.scopes(sources["dmaste"], PRONOUNS)
     passages = [example.text for example in corpora.tsa_md(root / "tsa-md/TSA-MD.train.json")]
     passages += chain.from_iterable(map(corpora.unlabelled, data.glob("unlabelled/*")))
-    own = {name: list(corpora.labelled(name, passages)) for name in ("reviews", "tweets")}
+    by_key = {corpora.passage_key(text): text for text in passages}
+    own = {name: list(corpora.labelled(name, by_key)) for name in ("reviews", "tweets")}
     sources |= {name: [e for index, e in enumerate(found) if index % 15] for name, found in own.items()}
     dev = [*written[::15], *corpora.mams(root / "mams/val.xml")]
     # The benchmarks are read only to keep their sentences out.

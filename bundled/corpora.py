@@ -4,7 +4,7 @@ import ast
 import csv
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,9 +65,8 @@ def passage_key(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
 
 
-def labelled(name: str, passages: Iterable[str]) -> Iterator[Example]:
-    """Our own labels, joined to the passages that they are for."""
-    texts = {passage_key(text): text for text in passages}
+def labelled(name: str, texts: Mapping[str, str]) -> Iterator[Example]:
+    """Our own labels, joined to the passages that they are for. `texts` is by `passage_key`."""
     for origin, line in numbered_lines(LABELLED / f"{name}.txt"):
         text, targets = texts[line.split()[0]], []
         for mark in _MARK.finditer(line):
@@ -81,7 +80,7 @@ def labelled(name: str, passages: Iterable[str]) -> Iterator[Example]:
 def scopes(examples: Iterable[Example], never: Iterable[str]) -> Iterator[Example]:
     """DMASTE's reviews with several plain aspects, to teach where scopes end and not what is no target."""
     for example in examples:
-        terms = [example.text[t.start : t.end] for t in example.targets]
+        terms = example.terms
         if len(terms) > 1 and all(map(str.islower, terms)) and set(terms).isdisjoint(never):
             targets = tuple(replace(target, kind="aspect") for target in example.targets)
             yield replace(example, targets=targets, unmarked=(ANY,))

@@ -95,3 +95,8 @@ class Example:
     targets: tuple[Annotation, ...]
     unmarked: tuple[str, ...] = ()
     origin: str = field(default="", compare=False, repr=False)
+
+    @property
+    def terms(self) -> list[str]:
+        """Each target's text. Where every word is tagged, these are the corpus's own words."""
+        return [self.text[target.start : target.end] for target in self.targets]

@@ -48,9 +48,6 @@ def evaluate(
         task, labels = own_task, analyzer.model.manifest.labels
     layout = Layout(task or "targets", label_column, text_column, labels)
     examples = read_examples(gold, layout)
-    layout = replace(
-        layout, known_labels=tuple({t.polarity or "" for e in examples for t in e.targets} - {""})
-    )
     predicted: list[Targets] = []
     if predictions:
         if model or given_spans or threshold is not None:
@@ -81,7 +78,8 @@ def _read_aligned(path: Path, examples: Sequence[Example], layout: "Layout") -> 
     from targetscope.formats.corpora import read_examples
 
     by_text: dict[str, list[Example]] = {}
-    found = read_examples([path], layout)
+    labels = {target.polarity for example in examples for target in example.targets if target.polarity}
+    found = read_examples([path], replace(layout, known_labels=tuple(labels)))
     for prediction in reversed(found):
         by_text.setdefault(prediction.text, []).append(prediction)
     aligned: list[Targets] = []

@@ -51,16 +51,12 @@ class _Window:
         change -= (totals[:, None] + totals) * np.log(np.maximum(sizes[:, None] + sizes, 1))
         change[np.tri(len(sizes), dtype=bool) | (sizes == 0) | (sizes == 0)[:, None]] = -np.inf
         kept, freed = divmod(int(change.argmax()), len(sizes))
-        after, before, size = (
-            pairs[kept] + pairs[freed],
-            pairs[:, kept] + pairs[:, freed],
-            sizes[[kept, freed]],
-        )
+        after, before = pairs[kept] + pairs[freed], pairs[:, kept] + pairs[:, freed]
+        size = sizes[kept] + sizes[freed]
         after[kept] = before[kept] = after[kept] + after[freed]
         after[freed] = before[freed] = 0
-        total = size.sum()
         self.put(freed, np.zeros(len(sizes)), np.zeros(len(sizes)), 0)
-        self.put(kept, after, before, total)
+        self.put(kept, after, before, size)
         return kept, freed
 
 

@@ -17,10 +17,7 @@ class Counted:
     """A file's texts and words. Where every word is tagged, the words are the corpus's own."""
 
     def __init__(self, examples: Sequence[Example], *, tagged: bool) -> None:
-        words = [
-            [e.text[t.start : t.end] for t in e.targets] if tagged else split_words(e.text).forms
-            for e in examples
-        ]
+        words = [e.terms if tagged else split_words(e.text).forms for e in examples]
         self.words = Counter(chain.from_iterable(words))
         self.texts = Counter("".join(forms).casefold() for forms in words)
         self.labels = Counter(t.polarity for example in examples for t in example.targets if t.polarity)

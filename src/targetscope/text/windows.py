@@ -14,7 +14,7 @@ CONTEXT_WORDS = 12
 MAX_WINDOW_WORDS = CORE_WORDS + 2 * CONTEXT_WORDS
 
 _STOPS = frozenset(".!?…。！？")
-_INNER_STOP = regex.compile(r"[.!?…。！？\n]\s*\S")
+_INNER_STOP = regex.compile(rf"[{''.join(sorted(_STOPS))}\n]\s*\S")
 _LONGEST_SENTENCE = 500
 _CLOSERS = frozenset("\"'’”)]»")
 

@@ -62,7 +62,7 @@ def make_instances(examples: Iterable[Example], encoder: TextEncoder, lattice: L
 
 def task_words(example: Example, task: Task) -> list[str]:
     if task == "tags":
-        return [example.text[target.start : target.end] for target in example.targets]
+        return example.terms
     return (split_words if task == "targets" else split_tokens)(example.text).forms
 
 

@@ -162,7 +162,7 @@ def _starting_point(
         folder = locate(settings.start_from)
         start = open_model(folder)
         kinds = manifest.kinds if settings.teacher else manifest.kinds or start.manifest.kinds
-        marked = {example.text[t.start : t.end] for example in examples for t in example.targets}
+        marked = {term for example in examples for term in example.terms}
         never = tuple(word for word in start.manifest.never if word not in marked)
         inherited = {name: getattr(start.manifest, name) for name in ("encoder", "aspect_words")}
         manifest = msgspec.structs.replace(manifest, kinds=kinds, never=never, **inherited)
