@@ -55,6 +55,7 @@ def test_named_targets_for_all_texts_or_for_one(service):
         [("waiter", "service")],
         [("pasta", None)],
     ]
+    assert analyze(service, SENTENCE, targets=[]).json()["results"][0]["targets"] == []
 
 
 def test_one_bad_text_fails_alone(service):

@@ -14,6 +14,7 @@ from targetscope.lattice.tags import tag_lattice
 from targetscope.runtime.analyzer import predict
 from targetscope.text.vocabulary import WordEncoder
 from targetscope.training.assembly import build_network
+from targetscope.training.crossval import cross_validate
 from targetscope.training.instances import counted_batches, make_tagged_instances, task_words
 from targetscope.training.recipes import TASKS
 from targetscope.training.settings import Settings
@@ -138,6 +139,19 @@ def test_the_commands_go_from_training_to_scored_predictions(files, tmp_path, co
     assert "Accuracy on" in scored
     run("analyze", "--text", "The fish's great", "--model", "model", "-o", "out.jsonl")
     assert json.loads(run("evaluate", "out.jsonl", "--model", "model", "--json").stdout)["accuracy"] == 100
+
+
+def test_files_that_spell_a_label_differently_share_one_class(tmp_path):
+    def read(name, *labels):
+        rows = (f"{text},{label}\n" for text, label in zip(["a late goal", "a new law"], labels, strict=True))
+        (tmp_path / name).write_text("text,label\n" + "".join(rows) * 10)
+        return read_examples([tmp_path / name], Layout("label"))
+
+    first, second = read("first.csv", "sport", "politics"), read("second.csv", "SPORT", "Politics")
+    settings = Settings(task="label", epochs=8, batch_words=20)
+    manifest = train(first * 2, tmp_path / "model", settings, dev=second)
+    assert (manifest.labels, manifest.dev_f1) == (("politics", "sport"), 100)
+    assert cross_validate([first, second], tmp_path / "run", settings)["mean"]["label"]["accuracy"] == 100
 
 
 def test_settings_that_do_not_fit_the_task_are_refused(files, tmp_path, toy_examples):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import regex
@@ -73,15 +73,15 @@ def _label_column(path: Path, row: Row, chosen: str | None) -> str:
     )
 
 
-def in_one_spelling(examples: list[Example], known: Sequence[str]) -> list[Example]:
-    """Labels that differ only in letter case take a known spelling, or else the commonest."""
-    counts = Counter(t.polarity for example in examples for t in example.targets if t.polarity)
+def in_one_spelling(*parts: Sequence[Example], known: Sequence[str] = ()) -> list[list[Example]]:
+    """Labels that differ only in letter case take a known spelling, or else the commonest in all parts."""
+    counts = Counter(t.polarity for example in chain(*parts) for t in example.targets if t.polarity)
     chosen = {label.casefold(): label for label in [*sorted(counts, key=counts.__getitem__), *known]}
 
     def respelled(target: Annotation) -> Annotation:
         return replace(target, polarity=chosen.get((target.polarity or "").casefold()))
 
-    return [replace(example, targets=tuple(map(respelled, example.targets))) for example in examples]
+    return [[replace(e, targets=tuple(map(respelled, e.targets))) for e in part] for part in parts]
 
 
 def _example(text: str, label: str, origin: str) -> Example:

@@ -61,7 +61,7 @@ def read_examples(paths: Iterable[Path], layout: Layout = Layout()) -> list[Exam
         if not found:
             raise TargetscopeError(f"{path}: holds no labelled texts")
         examples += found
-    return in_one_spelling(examples, layout.known_labels) if layout.task == "label" else examples
+    return in_one_spelling(examples, known=layout.known_labels)[0] if layout.task == "label" else examples
 
 
 def read_any_records(path: Path) -> Iterator[Record]:

@@ -51,7 +51,7 @@ def prepare_request(body: bytes, analyzer: Analyzer, most_texts: int) -> list[En
     try:
         # Unlike msgspec, json accepts half an emoji, which should not fail a whole request.
         request = msgspec.convert(json.loads(body), AnalyzeRequest)
-        finder = MentionFinder(request.targets) if request.targets else None
+        finder = None if request.targets is None else MentionFinder(request.targets)
     except (msgspec.ValidationError, TargetscopeError) as error:
         raise HTTPException(422, str(error).encode(errors="replace").decode()) from error
     except (ValueError, RecursionError) as error:

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from targetscope.errors import TargetscopeError
+from targetscope.formats.classified import in_one_spelling
 from targetscope.formats.native import read_native, to_record
 from targetscope.formats.writers import write_records
 from targetscope.metrics.evaluation import evaluate
@@ -44,6 +45,9 @@ def cross_validate(
     progress: Progress = lambda stage, done, total: None,
 ) -> dict[str, Any]:
     """Test on each of the `first` folds, after training on the others and on `extra`. Returns the scores."""
+    if settings.task == "label":
+        *folds, extra, held_out = in_one_spelling(*folds, extra, dev or ())
+        dev = dev and held_out
     _claim(output, run_digest(settings, folds, extra, dev, unlabelled))
     reports, everything = [], []
     for number, fold in enumerate(folds[:first], 1):

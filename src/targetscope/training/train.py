@@ -13,6 +13,7 @@ import torch
 
 from targetscope.errors import TargetscopeError
 from targetscope.files import replacing
+from targetscope.formats.classified import in_one_spelling
 from targetscope.metrics.calibration import fit_calibration
 from targetscope.metrics.scores import MEASURES, Targets, judgeable, outcomes, score
 from targetscope.runtime.analyzer import Analyzer, analyzer_for, predict
@@ -65,6 +66,9 @@ def train(
 ) -> Manifest:
     """Train and write a model folder. The same call after a kill resumes from the last checkpoint."""
     check(settings, output, bool(unlabelled), overwrite)
+    if settings.task == "label":
+        examples, held_out = in_one_spelling(examples, dev or ())
+        dev = dev and held_out
     torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
     torch.manual_seed(settings.seed)
     teacher = open_model(locate(settings.teacher)) if settings.teacher else None
