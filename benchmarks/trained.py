@@ -24,6 +24,12 @@ class Benchmark:
 
 TWEETS_EN, TWEETS_ES = "tweets/en/fold-*.coll", "tweets/es/fold-*.coll"
 BENCHMARKS = {
+    "tweets-en": Benchmark("--from TEACHER --freeze 6 --epochs 2 --learning-rate 7e-5", TWEETS_EN),
+    "semeval14": Benchmark(
+        "--from TEACHER --freeze 4 --epochs 3 --learning-rate 5e-5",
+        "semeval14/*-train.xml",
+        "semeval14/*-test.xml",
+    ),
     "small-en-bio": Benchmark(f"{SMALL} --recipe bio", TWEETS_EN),
     "small-en": Benchmark(SMALL, TWEETS_EN),
     "small-es-bio": Benchmark(f"{SMALL_MULTILINGUAL} --recipe bio", TWEETS_ES),

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import shutil
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -11,73 +10,13 @@ from random import Random
 
 import augment
 import corpora
-import onnx
 import regex
-from onnx import numpy_helper
+from stages import STAGES, Stage
 
 from targetscope.formats.corpora import read_examples
-from targetscope.runtime.folder import GRAPH
-from targetscope.training.settings import Settings
 from targetscope.training.train import save_as_int8, train
 from targetscope.types import Example
 
-TEACHER = Settings(
-    encoder="FacebookAI/roberta-base",
-    epochs=1,
-    batch_words=400,
-    learning_rate=7e-5,
-    frozen_layers=4,
-    int8=False,
-)
-TEACHER_PASSES = {
-    "written": 1,
-    "joined": 0.7,
-    "restyled": 0.3,
-    "mams": 1.5,
-    "dmaste": 0.4,
-    "tsa-md": 2,
-    "finentity": 0.4,
-    "sentfin": 0.2,
-    "newsmtsc": 0.2,
-    "names": 0.3,
-}
-STUDENT = Settings(
-    encoder="sentence-transformers/all-MiniLM-L6-v2",
-    epochs=3,
-    batch_words=600,
-    learning_rate=2.5e-4,
-    language="en",
-    int8=False,
-)
-STUDENT_PASSES = {
-    "written": 2,
-    "joined": 1,
-    "restyled": 0.5,
-    "mams": 2,
-    "dmaste": 0.6,
-    "tsa-md": 2,
-    "finentity": 0.5,
-    "sentfin": 0.3,
-    "newsmtsc": 0.2,
-    "names": 0.45,
-}
-FINISH = Settings(epochs=1, batch_words=600, learning_rate=1.5e-4, language="en", int8=False)
-FINISH_PASSES = {
-    "reviews": 2,
-    "tweets": 1.5,
-    "written": 0.7,
-    "joined": 0.2,
-    "restyled": 0.1,
-    "mams": 1,
-    "scopes": 0.15,
-    "finentity": 0.15,
-    "sentfin": 0.08,
-    "newsmtsc": 0.04,
-    "names": 0.1,
-}
-"""The student ends on fully marked real text, which undoes what the sparsely marked reviews taught it."""
-FINISHED_SHARE = 0.8
-"""Keeping a little of the earlier weights holds the restaurant scores up."""
 PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he", "she", "her", "him", "one"]
 DECODING = {
     # Both were chosen on held-out texts and the SemEval training sets. MAMS is built to be
@@ -87,13 +26,6 @@ DECODING = {
     # The review corpora mark pronouns. Capitals are left alone, for "IT".
     "never": (*PRONOUNS, *map(str.capitalize, PRONOUNS)),
 }
-UNLABELLED_PASSAGES = {
-    "amazon-electronics": 5500,
-    "amazon-grocery": 1200,
-    "amazon-home": 800,
-    "amazon-book": 400,
-    "wnut17-tweets": 5000,
-}
 
 
 @dataclass
@@ -102,7 +34,6 @@ class Sources:
 
     train: dict[str, list[Example]]
     dev: list[Example]
-    final_dev: list[Example]
     barred: set[str]
 
 
@@ -112,9 +43,8 @@ def _letters(text: str) -> str:
 
 def read_sources(data: Path) -> Sources:
     root = data / "open"
-    written = list(corpora.written())
     sources = {
-        "written": [example for index, example in enumerate(written) if index % 15],
+        "written": list(corpora.written()),
         "mams": corpora.mams(root / "mams/train.xml"),
         "dmaste": list(
             corpora.dmaste(sorted([*root.glob("dmaste/*-train.txt"), *root.glob("dmaste/*-dev.txt")]))
@@ -131,7 +61,7 @@ def read_sources(data: Path) -> Sources:
     by_key = {corpora.passage_key(text): text for text in passages}
     own = {name: list(corpora.labelled(name, by_key)) for name in ("reviews", "tweets")}
     sources |= {name: [e for index, e in enumerate(found) if index % 15] for name, found in own.items()}
-    dev = [*written[::15], *corpora.mams(root / "mams/val.xml")]
+    dev = [*corpora.mams(root / "mams/val.xml"), *own["reviews"][::15], *own["tweets"][::15]]
     # The benchmarks are read only to keep their sentences out.
     tests = [
         *data.glob("semeval14/*-test.xml"),
@@ -142,7 +72,7 @@ def read_sources(data: Path) -> Sources:
     dev = [example for example in dev if _letters(example.text) not in barred]
     barred |= {_letters(example.text) for example in dev}
     kept = {name: [e for e in found if _letters(e.text) not in barred] for name, found in sources.items()}
-    return Sources(kept, dev, [*dev, *own["reviews"][::15], *own["tweets"][::15]], barred)
+    return Sources(kept, dev, barred)
 
 
 def mix(sources: Sources, passes: dict[str, float], random: Random) -> list[Example]:
@@ -159,17 +89,21 @@ def mix(sources: Sources, passes: dict[str, float], random: Random) -> list[Exam
     return mixed
 
 
-def unlabelled_texts(data: Path, sources: Sources, random: Random) -> list[str]:
+def unlabelled_texts(data: Path, sources: Sources, counts: dict[str, int], random: Random) -> list[str]:
     """Raw passages, reviews that name several aspects first, and labelled texts with other targets."""
     written = sources.train["written"]
     aspects = {e.text[t.start : t.end].lower() for e in written for t in e.targets if t.kind == "aspect"}
-    texts = list(augment.swapped([*written, *sources.train["mams"]], random))
-    for name, count in UNLABELLED_PASSAGES.items():
-        passages = list(dict.fromkeys(corpora.unlabelled(data / "unlabelled" / f"{name}.txt.gz")))
+    known = sources.barred | {_letters(e.text) for name in ("reviews", "tweets") for e in sources.train[name]}
+    texts: list[str] = []
+    for name, count in counts.items():
+        if name in sources.train:
+            passages = list(augment.swapped(sources.train[name], random))
+        else:
+            passages = list(dict.fromkeys(corpora.unlabelled(data / "unlabelled" / f"{name}.txt.gz")))
         random.shuffle(passages)
         if name.startswith("amazon"):
             passages.sort(key=lambda passage: -min(3, len(aspects.intersection(passage.lower().split()))))
-        texts += islice((p for p in passages if _letters(p) not in sources.barred), count)
+        texts += islice((p for p in passages if _letters(p) not in known), count)
     return texts
 
 
@@ -192,49 +126,49 @@ def aspect_words(sources: Sources) -> frozenset[str]:
     return frozenset(word for word, count in ordinary.items() if count >= 2 and count > 2 * names[word])
 
 
-def blend(first: Path, second: Path, output: Path) -> None:
-    """Average two float models' weights, where the second was trained on from the first."""
-    earlier, later = (onnx.load(folder / GRAPH) for folder in (first, second))
-    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in earlier.graph.initializer}
-    for tensor in later.graph.initializer:
-        mean = FINISHED_SHARE * numpy_helper.to_array(tensor) + (1 - FINISHED_SHARE) * weights[tensor.name]
-        tensor.CopyFrom(numpy_helper.from_array(mean, tensor.name))
-    shutil.copytree(second, output, dirs_exist_ok=True)
-    onnx.save(later, output / GRAPH)
-
-
 def report(stage: str, done: int, total: int) -> None:
     if done % 100 == 0 or done == total:
         logging.info("%s: %d of %d", stage, done, total)
+
+
+def typical(stage: Stage, sources: Sources) -> list[Example]:
+    return Random(0).sample(mix(sources, stage.passes, Random(0)), 400)
+
+
+def run_stage(name: str, sources: Sources, data: Path, work: Path) -> None:
+    stage, random = STAGES[name], Random(name)
+    settings = stage.settings
+    if settings.start_from:
+        settings = replace(settings, start_from=str(work / settings.start_from))
+    if settings.teacher:
+        quick = work / f"{settings.teacher}-int8"
+        if not quick.exists():
+            sample = typical(STAGES[settings.teacher], sources)
+            save_as_int8(work / settings.teacher, quick, sample, dev=())
+        settings = replace(settings, teacher=str(quick))
+    examples = mix(sources, stage.passes, random)
+    texts = unlabelled_texts(data, sources, stage.unlabelled, random)
+    train(examples, work / name, settings, dev=sources.dev, unlabelled=texts, progress=report)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder of docs/data.md")
     parser.add_argument("work", type=Path, help="where the teacher, the student and checkpoints go")
+    parser.add_argument("--only", nargs="+", choices=STAGES, help="run these stages and stop")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources = read_sources(arguments.data)
-    teacher, student = arguments.work / "teacher", arguments.work / "student"
-    quick_teacher, bundled = arguments.work / "teacher-int8", arguments.work / "default"
-    taught = mix(sources, TEACHER_PASSES, Random(0))
-    if not teacher.exists():
-        train(taught, teacher, TEACHER, dev=sources.dev, progress=report)
-    if not quick_teacher.exists():
-        logging.info("%s", save_as_int8(teacher, quick_teacher, Random(0).sample(taught, 400), sources.dev))
-    learned = mix(sources, STUDENT_PASSES, Random(1))
-    if not student.exists():
-        settings = replace(STUDENT, teacher=str(quick_teacher))
-        texts = unlabelled_texts(arguments.data, sources, Random(2))
-        train(learned, student, settings, dev=sources.dev, unlabelled=texts, progress=report)
-    finished, last = arguments.work / "finished", mix(sources, FINISH_PASSES, Random(3))
-    if not finished.exists():
-        train(
-            last, finished, replace(FINISH, start_from=str(student)), dev=sources.final_dev, progress=report
-        )
-    blend(student, finished, blended := arguments.work / "blended")
-    sample, words = Random(0).sample(last, 400), aspect_words(sources)
-    manifest = save_as_int8(blended, bundled, sample, sources.dev, aspect_words=words, **DECODING)
+    for stage in arguments.only or STAGES:
+        if not (arguments.work / stage).exists():
+            run_stage(stage, sources, arguments.data, arguments.work)
+    if arguments.only:
+        return
+    last, bundled = arguments.work / list(STAGES)[-1], arguments.work / "default"
+    sample = typical(STAGES[last.name], sources)
+    manifest = save_as_int8(
+        last, bundled, sample, sources.dev, aspect_words=aspect_words(sources), **DECODING
+    )
     logging.info(
         "Dev F1 %s. Copy the files of %s to src/targetscope/models/default", manifest.dev_f1, bundled
     )
