@@ -7,6 +7,7 @@ from pathlib import Path
 
 from measure import COMMAND, run, show
 
+REVIEWS = "--from TEACHER --freeze 4 --epochs 3 --learning-rate 5e-5"
 SMALL = "--encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 3 --learning-rate 3e-4"
 SMALL_MULTILINGUAL = (
     "--encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --epochs 2 --learning-rate 2e-4"
@@ -25,11 +26,8 @@ class Benchmark:
 TWEETS_EN, TWEETS_ES = "tweets/en/fold-*.coll", "tweets/es/fold-*.coll"
 BENCHMARKS = {
     "tweets-en": Benchmark("--from TEACHER --freeze 6 --epochs 2 --learning-rate 7e-5", TWEETS_EN),
-    "semeval14": Benchmark(
-        "--from TEACHER --freeze 4 --epochs 3 --learning-rate 5e-5",
-        "semeval14/*-train.xml",
-        "semeval14/*-test.xml",
-    ),
+    "semeval14": Benchmark(REVIEWS, "semeval14/*-train.xml", "semeval14/*-test.xml"),
+    "semeval16-en": Benchmark(REVIEWS, "semeval16/en-train.xml", "semeval16/en-test.xml"),
     "small-en-bio": Benchmark(f"{SMALL} --recipe bio", TWEETS_EN),
     "small-en": Benchmark(SMALL, TWEETS_EN),
     "small-es-bio": Benchmark(f"{SMALL_MULTILINGUAL} --recipe bio", TWEETS_ES),

@@ -2,11 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 import regex
 
-from targetscope.types import Annotation, Example
+from targetscope.types import Annotation, Example, Span
+
+_BREAKS = [
+    regex.compile(pattern, regex.IGNORECASE)
+    for pattern in (r"[.!?;]+ ", r",? (?:but|although|whereas|while) ", r", and ", r", ", r" and ")
+]
+"""Strongest first."""
 
 
 def joined(examples: Sequence[Example], random: Random) -> Iterator[Example]:
@@ -43,3 +50,20 @@ def swapped(examples: Sequence[Example], random: Random) -> Iterator[str]:
             text = swap(text, target) if random.random() < 0.7 else text
         if text != example.text:
             yield text
+
+
+def with_clauses(example: Example) -> Example:
+    """Where one plain break between clauses lies between two targets, say that their scopes meet there."""
+    text, targets = example.text, list(example.targets)
+    for index, (left, right) in enumerate(pairwise(example.targets)):
+        found = (list(pattern.finditer(text, left.end, right.start)) for pattern in _BREAKS)
+        breaks = next(filter(None, found), [])
+        if len(breaks) != 1 or left.opinions or right.opinions:
+            continue
+        sides = (index, left.end, breaks[0].start()), (index + 1, breaks[0].end(), right.start)
+        for owner, start, end in sides:
+            if text[start:end].strip():
+                targets[owner] = replace(
+                    targets[owner], opinions=(*targets[owner].opinions, Span(start, end))
+                )
+    return replace(example, targets=tuple(targets))

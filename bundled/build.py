@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import shutil
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -10,10 +11,13 @@ from random import Random
 
 import augment
 import corpora
+import onnx
 import regex
-from stages import STAGES, Stage
+from onnx import numpy_helper
+from stages import SHARES, STAGES, Stage
 
 from targetscope.formats.corpora import read_examples
+from targetscope.runtime.folder import GRAPH
 from targetscope.training.train import save_as_int8, train
 from targetscope.types import Example
 
@@ -21,8 +25,8 @@ PRONOUNS = ["it", "its", "this", "these", "that", "those", "they", "them", "he",
 DECODING = {
     # Both were chosen on held-out texts and the SemEval training sets. MAMS is built to be
     # rich in neutral aspects, and the bias takes that back out for targets that a user names.
-    "threshold": 0.36,
-    "given_bias": {"neutral": -1.5},
+    "threshold": 0.35,
+    "given_bias": {"neutral": -0.75},
     # The review corpora mark pronouns. Capitals are left alone, for "IT".
     "never": (*PRONOUNS, *map(str.capitalize, PRONOUNS)),
 }
@@ -34,6 +38,7 @@ class Sources:
 
     train: dict[str, list[Example]]
     dev: list[Example]
+    calibration: list[Example]
     barred: set[str]
 
 
@@ -61,7 +66,6 @@ def read_sources(data: Path) -> Sources:
     by_key = {corpora.passage_key(text): text for text in passages}
     own = {name: list(corpora.labelled(name, by_key)) for name in ("reviews", "tweets")}
     sources |= {name: [e for index, e in enumerate(found) if index % 15] for name, found in own.items()}
-    dev = [*corpora.mams(root / "mams/val.xml"), *own["reviews"][::15], *own["tweets"][::15]]
     # The benchmarks are read only to keep their sentences out.
     tests = [
         *data.glob("semeval14/*-test.xml"),
@@ -69,10 +73,12 @@ def read_sources(data: Path) -> Sources:
         *data.glob("tweets/en/*"),
     ]
     barred = {_letters(example.text) for example in read_examples([*tests, root / "mams/test.xml"])}
-    dev = [example for example in dev if _letters(example.text) not in barred]
+    # Confidences are fitted to people's labels alone: they are stricter than the ones that models made.
+    calibration = [e for e in corpora.mams(root / "mams/val.xml") if _letters(e.text) not in barred]
+    dev = [*calibration, *own["reviews"][::15], *own["tweets"][::15]]
     barred |= {_letters(example.text) for example in dev}
     kept = {name: [e for e in found if _letters(e.text) not in barred] for name, found in sources.items()}
-    return Sources(kept, dev, barred)
+    return Sources(kept, dev, calibration, barred)
 
 
 def mix(sources: Sources, passes: dict[str, float], random: Random) -> list[Example]:
@@ -110,7 +116,7 @@ def unlabelled_texts(data: Path, sources: Sources, counts: dict[str, int], rando
 def aspect_words(sources: Sources) -> frozenset[str]:
     """Words that end aspects and are hardly ever names.
 
-    The product reviews mark no kinds, so the network leans toward calling any target in one an entity.
+    Some corpora leave entities unmarked, so the network leans toward calling a doubtful target one.
     """
     ordinary: Counter[str] = Counter()
     names: Counter[str] = Counter()
@@ -124,6 +130,19 @@ def aspect_words(sources: Sources) -> frozenset[str]:
                 ordinary[head] += head.islower()
                 names[head.lower()] += bool(mid_sentence) and head.istitle()
     return frozenset(word for word, count in ordinary.items() if count >= 2 and count > 2 * names[word])
+
+
+def average(shares: dict[Path, float], output: Path) -> None:
+    """Average the weights of float models that were trained on from one another."""
+    weights: Counter[str] = Counter()
+    for folder, share in shares.items():
+        model = onnx.load(folder / GRAPH)
+        for tensor in model.graph.initializer:
+            weights[tensor.name] += share * numpy_helper.to_array(tensor)
+    for tensor in model.graph.initializer:
+        tensor.CopyFrom(numpy_helper.from_array(weights[tensor.name], tensor.name))
+    shutil.copytree(folder, output, dirs_exist_ok=True)
+    onnx.save(model, output / GRAPH)
 
 
 def report(stage: str, done: int, total: int) -> None:
@@ -147,6 +166,8 @@ def run_stage(name: str, sources: Sources, data: Path, work: Path) -> None:
             save_as_int8(work / settings.teacher, quick, sample, dev=())
         settings = replace(settings, teacher=str(quick))
     examples = mix(sources, stage.passes, random)
+    if stage.clauses:
+        examples = list(map(augment.with_clauses, examples))
     texts = unlabelled_texts(data, sources, stage.unlabelled, random)
     train(examples, work / name, settings, dev=sources.dev, unlabelled=texts, progress=report)
 
@@ -164,10 +185,11 @@ def main() -> None:
             run_stage(stage, sources, arguments.data, arguments.work)
     if arguments.only:
         return
-    last, bundled = arguments.work / list(STAGES)[-1], arguments.work / "default"
-    sample = typical(STAGES[last.name], sources)
+    averaged, bundled = arguments.work / "averaged", arguments.work / "default"
+    average({arguments.work / stage: share for stage, share in SHARES.items()}, averaged)
+    sample = typical(STAGES["third-student"], sources)
     manifest = save_as_int8(
-        last, bundled, sample, sources.dev, aspect_words=aspect_words(sources), **DECODING
+        averaged, bundled, sample, sources.calibration, aspect_words=aspect_words(sources), **DECODING
     )
     logging.info(
         "Dev F1 %s. Copy the files of %s to src/targetscope/models/default", manifest.dev_f1, bundled

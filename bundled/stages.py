@@ -11,11 +11,13 @@ class Stage:
 
     passes: how many times over each labelled source is taken.
     unlabelled: how many passages the teacher labels, of a raw file or a source with its targets swapped.
+    clauses: whether scopes are taught to meet at breaks between clauses.
     """
 
     settings: Settings
     passes: dict[str, float]
     unlabelled: dict[str, int] = field(default_factory=dict)
+    clauses: bool = False
 
 
 _TEACHER = Settings(epochs=1, batch_words=400, frozen_layers=4, int8=False)
@@ -84,6 +86,22 @@ STAGES = {
             "newsmtsc": 0.02,
         },
     ),
+    "side-student": Stage(
+        replace(_STUDENT, start_from="first-student", learning_rate=1.5e-4),
+        {
+            "reviews": 2,
+            "tweets": 1.5,
+            "written": 0.2,
+            "joined": 0.06,
+            "restyled": 0.03,
+            "mams": 1,
+            "scopes": 0.15,
+            "finentity": 0.15,
+            "sentfin": 0.08,
+            "newsmtsc": 0.04,
+            "names": 0.1,
+        },
+    ),
     "second-student": Stage(
         replace(_STUDENT, start_from="first-student", learning_rate=2.5e-4),
         {
@@ -100,7 +118,7 @@ STAGES = {
             "names": 0.1,
         },
     ),
-    "student": Stage(
+    "third-student": Stage(
         replace(_STUDENT, start_from="second-student", teacher="teacher", epochs=2, learning_rate=1.8e-4),
         {
             "reviews": 0.35,
@@ -123,4 +141,25 @@ STAGES = {
             "wnut17-tweets": 5500,
         },
     ),
+    "fourth-student": Stage(
+        replace(_STUDENT, start_from="third-student", learning_rate=9e-5),
+        {
+            "reviews": 0.45,
+            "tweets": 0.6,
+            "written": 0.45,
+            "joined": 0.04,
+            "mams": 1.3,
+            "scopes": 0.25,
+            "sentfin": 0.04,
+        },
+        clauses=True,
+    ),
 }
+SHARES = {
+    "first-student": 0.1,
+    "side-student": 0.3,
+    "second-student": 0.1,
+    "third-student": 0.3,
+    "fourth-student": 0.2,
+}
+"""The bundled model is this average of their weights, which keeps most of what each is best at."""

@@ -56,7 +56,8 @@ def test_a_text_gets_the_same_result_alone_in_a_batch_and_across_threads(analyze
         assert list(analyzer.analyze_many(texts)) == list(threads.map(analyzer.analyze, texts))
 
 
-def test_a_long_text_is_read_to_its_end(analyzer):
+def test_a_long_text_is_read_to_its_end():
+    analyzer = targetscope.load(threshold=0.15)  # The model is less sure of each repeat of a mention.
     for joint in (" ", " and "):
         text = joint.join([SENTENCE if joint == " " else SENTENCE[:-1].lower()] * 300)
         starts = [0, *(target.start for target in analyzer.analyze(text).targets), len(text)]

@@ -81,6 +81,11 @@ def test_continuing_keeps_what_was_learned(tmp_path, toy_model, toy_examples):
     assert f1(tmp_path / "model", toy_examples) > 95
 
 
+def test_too_few_texts_to_calibrate_on_keep_the_starting_models_calibration(tmp_path, toy_examples):
+    manifest = train(toy_examples[:5], tmp_path / "model", Settings(start_from="default", epochs=1))
+    assert manifest.calibration == targetscope.load().model.manifest.calibration != (1.0, 0.0)
+
+
 def test_continuing_takes_the_users_own_labels(tmp_path, toy_model, toy_examples):
     def stars(example):
         names = {"positive": "5 stars", "negative": "1 star", "neutral": "neutral"}

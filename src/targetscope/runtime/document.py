@@ -94,28 +94,8 @@ class Document:
             if self.mentions is not None or not (overlaps or target.text in manifest.never):
                 ordinary = target.kind == "entity" and _is_ordinary(target.text, manifest.aspect_words)
                 kept.append(replace(target, kind="aspect") if ordinary else target)
-        if self.mentions is None:
-            kept = self._compounded(kept)
         targets = tuple(target for target in kept if kind in (None, target.kind))
         return Result(self.text, targets, warning=self.warning)
-
-    def _compounded(self, targets: list[Target]) -> list[Target]:
-        """An aspect is a whole compound, so two that touch and agree, "set" and "up", are one."""
-        joined = targets[:1]
-        for right in targets[1:]:
-            left = joined[-1]
-            alike = left.kind == right.kind == "aspect" and left.polarity == right.polarity
-            if alike and self.text[left.end : right.start] == " ":
-                joined[-1] = replace(
-                    min(left, right, key=lambda target: target.confidence),
-                    text=f"{left.text} {right.text}",
-                    start=left.start,
-                    end=right.end,
-                    scope=Span(left.scope.start, right.scope.end),
-                )
-            else:
-                joined.append(right)
-        return joined
 
 
 def _is_ordinary(term: str, aspect_words: Container[str]) -> bool:

@@ -24,6 +24,7 @@ from targetscope.runtime.folder import (
     TOKENIZER,
     Manifest,
     locate,
+    read_manifest,
     write_manifest,
 )
 from targetscope.runtime.model import Model, open_model
@@ -120,6 +121,10 @@ def train(
         export_graph(scorer, sample_inputs(instances, encoder), draft / GRAPH, int8=settings.int8)
         write_manifest(draft, current().manifest)
         manifest = msgspec.structs.replace(_calibrated(open_model(draft), dev), language=settings.language)
+        if settings.start_from and not dev:
+            # Few texts make a model overconfident, and leave none to measure by how much.
+            inherited = read_manifest(locate(settings.start_from)).calibration
+            manifest = msgspec.structs.replace(manifest, calibration=inherited)
         write_manifest(draft, manifest)
     shutil.rmtree(scratch, ignore_errors=True)
     return manifest
@@ -182,9 +187,9 @@ def _complete(settings: Settings, instances: Sequence[Instance], scorer: Scorer)
     batch_words = settings.batch_words or recipe.batch_words
     steps_an_epoch = sum(len(instance.forms) for instance in instances) / batch_words
     # Small data needs more passes to make enough steps; wide encoders need gentler ones.
-    epochs = int(np.clip(round((100 if settings.start_from else 600) / steps_an_epoch), 3, 30))
+    epochs = int(np.clip(round((50 if settings.start_from else 600) / steps_an_epoch), 3, 30))
     width = scorer.encoder.config.hidden_size if isinstance(scorer, TransformerScorer) else 0
-    rate = (1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5) / (2 if settings.start_from else 1)
+    rate = 1.5e-4 if width <= 512 else 4e-5 if width <= 768 else 1.5e-5
     return replace(
         recipe,
         batch_words=batch_words,
