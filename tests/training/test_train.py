@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from targetscope.runtime.folder import GRAPH
 from targetscope.training import loop
 from targetscope.training.settings import Settings
 from targetscope.training.train import save_as_int8, train
-from targetscope.types import Example
+from targetscope.types import Annotation, Example
 
 
 def f1(folder, examples):
@@ -79,6 +80,27 @@ def test_continuing_keeps_what_was_learned(tmp_path, toy_model, toy_examples):
     settings = Settings(start_from=str(toy_model), epochs=1, learning_rate=1e-7, frozen_layers=1)
     train(toy_examples[:20], tmp_path / "model", settings)
     assert f1(tmp_path / "model", toy_examples) > 95
+
+
+def test_a_model_that_learned_few_texts_by_heart_is_unsure_and_still_answers(
+    tmp_path, toy_model, toy_examples, caplog
+):
+    def at_random(target):
+        return replace(target, polarity=chooser.choice(["positive", "neutral", "negative"]))
+
+    chooser = random.Random(0)
+    distinct = {example.text: example for example in toy_examples if len(example.targets) == 2}.values()
+    noise = [replace(example, targets=tuple(map(at_random, example.targets))) for example in distinct]
+    seen, unseen = noise[:44], noise[44:]
+    cut = Example("The room was here.", (Annotation(4, 6, "neutral"),))
+    settings = Settings(start_from=str(toy_model), epochs=60, learning_rate=5e-3)
+    train([*seen, cut], tmp_path / "model", settings)
+    results = targetscope.load(tmp_path / "model").analyze_many(example.text for example in unseen)
+    confidence = [target.confidence for result in results for target in result.targets]
+    assert f1(tmp_path / "model", seen) > 80
+    assert len(confidence) > 1.5 * len(unseen)
+    assert np.mean(confidence) == pytest.approx(1 / 3, abs=0.15)
+    assert caplog.text.count("widened") == 1
 
 
 def test_too_few_texts_to_calibrate_on_keep_the_starting_models_calibration(tmp_path, toy_examples):

@@ -118,7 +118,8 @@ def crossval(
     read = _reader(shared)
     parts, extra = [read([file]) for file in files], read(also_train or ())
     arguments = _arguments(**shared)
-    from targetscope.training.crossval import cross_validate, split_folds
+    from targetscope.training.crossval import cross_validate
+    from targetscope.training.held_out import split_folds
 
     parts = parts if len(parts) > 1 else split_folds(parts[0], folds or 10, shared["seed"])
     with progress_bar() as advance:

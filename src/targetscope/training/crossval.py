@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from targetscope.errors import TargetscopeError
 from targetscope.formats.classified import in_one_spelling
@@ -16,21 +15,13 @@ from targetscope.formats.native import read_native, to_record
 from targetscope.formats.writers import write_records
 from targetscope.metrics.evaluation import evaluate
 from targetscope.runtime.analyzer import load, predict
+from targetscope.training.fitting import Progress
 from targetscope.training.settings import Settings, run_digest
-from targetscope.training.train import Progress, train
+from targetscope.training.train import train
 from targetscope.types import Example
 
 logger = logging.getLogger(__name__)
 _RUN, SCORES, PREDICTIONS = "run.txt", "scores.json", "predictions.jsonl"
-
-
-def split_folds(examples: Sequence[Example], count: int, seed: int) -> list[list[Example]]:
-    """Copies of a text stay in one fold."""
-    texts = list(dict.fromkeys(example.text for example in examples))
-    if len(texts) < count:
-        raise TargetscopeError(f"{len(texts)} texts cannot make {count} folds")
-    fold_of = dict(zip(texts, np.random.default_rng(seed).permutation(len(texts)) % count, strict=True))
-    return [[example for example in examples if fold_of[example.text] == fold] for fold in range(count)]
 
 
 def cross_validate(

@@ -36,7 +36,9 @@ class Instance:
     teacher_scores: NDArray[np.float16] | None = None
 
 
-def make_instances(examples: Iterable[Example], encoder: TextEncoder, lattice: Lattice) -> list[Instance]:
+def make_instances(
+    examples: Iterable[Example], encoder: TextEncoder, lattice: Lattice, *, warn: bool = True
+) -> list[Instance]:
     instances: list[Instance] = []
     widened: list[str] = []
     dropped: list[str] = []
@@ -52,11 +54,12 @@ def make_instances(examples: Iterable[Example], encoder: TextEncoder, lattice: L
             forms = words.forms[window.start : window.end]
             mask = label_mask(lattice, len(forms), _in_window(targets, window), example.unmarked)
             instances.append(Instance(forms, encoder.encode(forms), mask, example.origin))
-    _report("spans begin or end inside a word, and were widened to whole words", widened)
-    _report("spans overlap a longer one or hold no word, and were left out", dropped)
     possible = _have_a_path(instances, lattice)
     impossible = [instance.origin for instance, kept in zip(instances, possible, strict=True) if not kept]
-    _report("passages have labels that this recipe's lattice has no path for, and were left out", impossible)
+    if warn:
+        _report("spans begin or end inside a word, and were widened to whole words", widened)
+        _report("spans overlap a longer one or hold no word, and were left out", dropped)
+        _report("passages have labels that this recipe has no path for, and were left out", impossible)
     return [instance for instance, kept in zip(instances, possible, strict=True) if kept]
 
 
