@@ -8,7 +8,7 @@ import targetscope
 from targetscope import TargetscopeError
 from targetscope.metrics.evaluation import evaluate
 from targetscope.runtime.folder import GRAPH
-from targetscope.training import loop
+from targetscope.training import export, loop
 from targetscope.training.settings import Settings
 from targetscope.training.train import save_as_int8, train
 from targetscope.types import Annotation, Example
@@ -63,6 +63,19 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(tmp_path, toy_examples, to
     )
     assert steps[0] == 16
     assert (tmp_path / "cut" / GRAPH).read_bytes() == (tmp_path / "whole" / GRAPH).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("limit", "int8", "advice"), [(200_000, False, "leave out --float"), (50_000, True, "smaller encoder")]
+)
+def test_a_network_too_large_to_save_is_refused_before_training(
+    tmp_path, toy_examples, toy_settings, monkeypatch, limit, int8, advice
+):
+    monkeypatch.setattr(export, "MAX_WEIGHT_BYTES", limit)
+    settings, steps = replace(toy_settings, int8=int8), []
+    with pytest.raises(TargetscopeError, match=advice):
+        train(toy_examples, tmp_path / "model", settings, progress=lambda *step: steps.append(step))
+    assert not steps
 
 
 def test_a_student_learns_from_unlabelled_text(tmp_path, toy_model, toy_examples, toy_settings):

@@ -17,6 +17,8 @@ from targetscope.training.quantize import dequantize, quantize
 from targetscope.training.scorers import Scorer, TransformerScorer
 
 _PREFIX = "scorer."
+MAX_WEIGHT_BYTES = 2_100_000_000
+"""An ONNX file holds 2 GiB at most, its graph included."""
 
 
 class _Positional(nn.Module):
@@ -26,6 +28,13 @@ class _Positional(nn.Module):
 
     def forward(self, *inputs: Tensor) -> Tensor:
         return self.scorer(dict(zip(self.names, inputs, strict=True)))
+
+
+def check_size(scorer: Scorer, *, int8: bool) -> None:
+    weights = sum(parameter.numel() for parameter in scorer.parameters())
+    if weights * (1 if int8 else 4) > MAX_WEIGHT_BYTES:
+        advice = "leave out --float" if weights <= MAX_WEIGHT_BYTES else "choose a smaller encoder"
+        raise TargetscopeError(f"{weights:,} weights would pass a model's limit of 2 GB; {advice}")
 
 
 def export_graph(scorer: Scorer, sample: Sequence[Inputs], path: Path, *, int8: bool) -> None:

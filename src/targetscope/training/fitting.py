@@ -17,7 +17,7 @@ from targetscope.text.pieces import PieceEncoder, TextEncoder
 from targetscope.training.assembly import build_network
 from targetscope.training.classical import HiddenMarkov
 from targetscope.training.encoders import load_pretrained, wrap_encoder
-from targetscope.training.export import import_scorer
+from targetscope.training.export import check_size, import_scorer
 from targetscope.training.held_out import held_out_f1
 from targetscope.training.instances import (
     Instance,
@@ -68,6 +68,7 @@ def fit(
     """`scratch` keeps what a killed fit resumes from. A `trial` is on examples already warned about."""
     torch.manual_seed(settings.seed)
     scorer, encoder, manifest = _starting_point(settings, manifest, examples)
+    check_size(scorer, int8=settings.int8)
     if isinstance(scorer, TransformerScorer) and settings.frozen_layers:
         scorer.encoder.freeze(settings.frozen_layers)
     lattice = manifest.build_lattice()

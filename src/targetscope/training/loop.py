@@ -23,6 +23,8 @@ from targetscope.training.scorers import Scorer
 
 logger = logging.getLogger(__name__)
 CHECKPOINT_SECONDS = 60.0
+_QUICK_SAVE_SECONDS = 1.5
+"""A slower checkpoint, as of a large encoder, is saved that much less often."""
 _SORTED_TOGETHER = 256
 _WARM_UP_SHARE = 0.06
 _FRESH_LAYER_BOOST = 5
@@ -91,7 +93,7 @@ class Trainer:
         if checkpoint.exists():
             best, position = load_checkpoint(checkpoint, self.scorer, optimizer)
             logger.info("Resuming at step %d of %d", position.step, len(steps))
-        saved_at = time.monotonic()
+        save_at = time.monotonic() + CHECKPOINT_SECONDS
         loss = seen = 0.0
         for batch, ends_epoch in steps[position.step :]:
             # Seeded by step, so that a resumed run ends where an unbroken one would.
@@ -112,9 +114,10 @@ class Trainer:
                     "Epoch %d of %d: loss %.3f%s", len(position.dev_f1), len(epochs), loss / seen, scored
                 )
                 loss = seen = 0.0
-            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            if (began := time.monotonic()) >= save_at:
                 save_checkpoint(checkpoint, self.scorer, optimizer, best, position)
-                saved_at = time.monotonic()
+                now = time.monotonic()
+                save_at = now + CHECKPOINT_SECONDS * max(1.0, (now - began) / _QUICK_SAVE_SECONDS)
             on_step(position.step, len(steps))
         self.scorer.load_state_dict(best, strict=False)
         self.scorer.cpu().eval()
