@@ -48,7 +48,7 @@ BENCHMARKS = {
         "semeval16/*-test.xml",
     ),
     "tweets-es": Benchmark(
-        f"--from {{work}}/semeval16 {LARGE} --epochs 3",
+        f"--encoder FacebookAI/xlm-roberta-large {LARGE} --epochs 3",
         TWEETS_ES,
         also=(NO_FOLD,),
         together=3,

@@ -124,7 +124,7 @@ def sentfin(path: Path) -> Iterator[Example]:
         for row in csv.DictReader(file):
             try:
                 decisions = ast.literal_eval(row["Decisions"])
-            except (SyntaxError, ValueError):
+            except SyntaxError, ValueError:
                 continue
             places = {name: find_term(row["Title"], name) for name in decisions}
             if all(places.values()):

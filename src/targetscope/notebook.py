@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 _SHADES = {"positive": "#cfe4f7", "negative": "#fbd9bf"}
 
 
-def result_html(result: "Result") -> str:
+def result_html(result: Result) -> str:
     parts, position = [], 0
     for target in result.targets:
         start = max(position, target.start)

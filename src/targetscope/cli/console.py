@@ -44,7 +44,7 @@ def progress_bar(shown: bool = True) -> Iterator[Callable[[str, int, int | None]
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
-def highlighted(record: "Record") -> "Text":
+def highlighted(record: Record) -> Text:
     """The text with each target's polarity spelled out after it, so that colour is only an aid."""
     from rich.text import Text
 

@@ -70,7 +70,7 @@ def vectors(
     as_json: options.Json = False,
 ) -> None:
     """Learn word vectors for `train --vectors`, or Brown clusters for `train --clusters`."""
-    require_extra("corpus", "gensim", "sklearn")
+    require_extra("corpus", "sklearn")
     from targetscope.corpus import vectors as learning
     from targetscope.files import check_destination
 
@@ -81,7 +81,7 @@ def vectors(
     )
     learned = learner.learn(_words(files, text_column), output)
     report = {
-        "words": len(learned),
+        "words": len(learned.words),
         "neighbours": {word: learning.neighbours(learned, word) for word in neighbours or ()},
         "similarity": {name: learning.similarity(learned, given) for name, given in pairs.items()},
     }

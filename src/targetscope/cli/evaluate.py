@@ -73,7 +73,7 @@ def evaluate(
         _show(report)
 
 
-def _read_aligned(path: Path, examples: Sequence[Example], layout: "Layout") -> list["Targets"]:
+def _read_aligned(path: Path, examples: Sequence[Example], layout: Layout) -> list[Targets]:
     """Predictions for each gold text. They may come in any order, as exports for correction do."""
     from targetscope.formats.corpora import read_examples
 

@@ -73,7 +73,7 @@ def brown_paths(stream: Ints, words: range, clusters: int) -> list[str]:
             np.bincount(slot_of[table.indices[cut]], table.data[cut], slots + 1)[:slots].astype(float)
             for table, cut in zip(tables, cuts, strict=True)
         )
-        window.put(slot, after, before, counts[word])
+        window.put(slot, after, before, float(counts[word]))
         if not free:
             kept, freed = window.merge_best()
             slot_of[slot_of == freed] = kept

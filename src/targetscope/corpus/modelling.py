@@ -82,7 +82,7 @@ def likeness(method: Method, sample: Texts, pool: Texts) -> Floats:
     lengths, scores = np.diff(ends, prepend=-1), np.zeros(len(pool))
     for growth in _GROWTH:
         best = np.argsort(-scores, kind="stable")[: min(growth * len(sample), len(pool) // 10)]
-        own = vocabulary.encode([*sample, *(pool[index] for index in best)])
+        own = vocabulary.encode([*sample, *(pool[index] for index in best.tolist())])
         # The two models must be equally rough: by smoothing in proportion, or by training on as many words.
         if method.name == "add-k":
             near = replace(method, amount=_SELECTING_K).fit(own, vocabulary.size)

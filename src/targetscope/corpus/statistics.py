@@ -43,7 +43,7 @@ class Counted:
             "labels": dict(self.labels.most_common()),
         }
 
-    def overlap(self, training: "Counted") -> dict[str, float]:
+    def overlap(self, training: Counted) -> dict[str, float]:
         """Texts are the same whatever their case and spacing."""
         seen = [count for word, count in self.words.items() if word in training.words]
         return {

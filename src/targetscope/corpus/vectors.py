@@ -5,28 +5,35 @@ from pathlib import Path
 
 import numpy as np
 import regex
-from gensim.models import KeyedVectors, Word2Vec
 from scipy.sparse import coo_array, csr_array
 from scipy.stats import spearmanr
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from targetscope.corpus.brown import brown_paths
 from targetscope.corpus.ngrams import contexts_of
+from targetscope.corpus.word2vec import CONTEXT_POWER, word2vec
 from targetscope.corpus.words import UNKNOWN, Texts, Vocabulary
 from targetscope.errors import TargetscopeError
 from targetscope.files import replacing
 from targetscope.formats.clusters import write_clusters
 from targetscope.formats.textfile import numbered_lines
-from targetscope.runtime.batching import available_cores
+from targetscope.formats.vectors import write_vectors
+from targetscope.lattice.structure import Ints
 from targetscope.text.vocabulary import normal_form
 from targetscope.types import VectorMethod
 
-_LONGEST_TEXT = 10_000
-"""gensim ignores a text's words past this many."""
-_CONTEXT_POWER = 0.75
 _PAIR = regex.compile(r'\s*"?([^\s,;"]+)"?[\s,;]+"?([^\s,;"]+)"?[\s,;]+"?(-?\d+(?:[.,]\d+)?)"?[\s,;]*')
 
 Pairs = list[tuple[str, str, float]]
+
+
+class Vectors:
+    """Words, commonest first, and their vectors at unit length."""
+
+    def __init__(self, vocabulary: Vocabulary, table: np.ndarray) -> None:
+        self.words, self.table = list(vocabulary.counts), normalize(table)
+        self.of = dict(zip(self.words, self.table, strict=True))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,57 +47,41 @@ class Learner:
     epochs: int
     seed: int
 
-    def learn(self, texts: Texts, output: Path) -> KeyedVectors:
+    def learn(self, texts: Texts, output: Path) -> Vectors:
         """Write the vectors, or the clusters. A cluster's vector has a 1 for each branch on its path."""
         vocabulary = Vocabulary(texts, self.min_count)
         if len(vocabulary.counts) < 2:
             raise TargetscopeError(f"fewer than two words occur {self.min_count} times; lower --min-count")
+        stream = vocabulary.encode(texts)
         with replacing(output) as draft:
             if self.method == "brown":
-                paths = brown_paths(vocabulary.encode(texts), range(UNKNOWN + 1, vocabulary.size), self.size)
+                paths = brown_paths(stream, range(UNKNOWN + 1, vocabulary.size), self.size)
                 write_clusters(dict(zip(vocabulary.counts, paths, strict=True)), vocabulary.counts, draft)
-                return _keyed(vocabulary, _branches(paths))
-            vectors = self._ppmi(texts, vocabulary) if self.method == "ppmi" else self._word2vec(texts)
-            vectors.save_word2vec_format(str(draft))
-        return vectors
+                return Vectors(vocabulary, _branches(paths))
+            table = self._ppmi(stream, vocabulary) if self.method == "ppmi" else self._word2vec(stream)
+            write_vectors(vocabulary.counts, table[UNKNOWN + 1 :], draft)
+        return Vectors(vocabulary, table[UNKNOWN + 1 :])
 
-    def _word2vec(self, texts: Texts) -> KeyedVectors:
-        pieces = [
-            text[cut : cut + _LONGEST_TEXT] for text in texts for cut in range(0, len(text), _LONGEST_TEXT)
-        ]
-        return Word2Vec(
-            pieces,
-            vector_size=self.size,
-            window=self.window,
-            min_count=self.min_count,
-            sg=self.method == "skip-gram",
-            epochs=self.epochs,
-            seed=self.seed,
-            workers=available_cores(),
-        ).wv
+    def _word2vec(self, stream: Ints) -> np.ndarray:
+        cbow = self.method == "cbow"
+        return word2vec(
+            stream, cbow=cbow, size=self.size, window=self.window, epochs=self.epochs, seed=self.seed
+        )
 
-    def _ppmi(self, texts: Texts, vocabulary: Vocabulary) -> KeyedVectors:
+    def _ppmi(self, stream: Ints, vocabulary: Vocabulary) -> np.ndarray:
         """Positive pointwise mutual information with the words nearby, shortened by a truncated SVD."""
-        stream, shape = vocabulary.encode(texts), (vocabulary.size,) * 2
+        shape = (vocabulary.size,) * 2
         counts = csr_array(shape)
         for earlier in contexts_of(stream, self.window):
             known = (stream > UNKNOWN) & (earlier > UNKNOWN)
             counts += csr_array((np.ones(known.sum()), (stream[known], earlier[known])), shape)
         pairs = coo_array(counts + counts.T)
         totals = pairs.sum(1)
-        smoothed = totals**_CONTEXT_POWER
+        smoothed = totals**CONTEXT_POWER
         pairs.data = np.log(pairs.data * smoothed.sum() / (totals[pairs.row] * smoothed[pairs.col])).clip(0)
         pairs.eliminate_zeros()
         left, strengths, _ = randomized_svd(pairs.tocsr(), self.size, n_iter=4, random_state=self.seed)
-        return _keyed(vocabulary, (left * np.sqrt(strengths))[UNKNOWN + 1 :])
-
-
-def _keyed(vocabulary: Vocabulary, table: np.ndarray) -> KeyedVectors:
-    vectors = KeyedVectors(table.shape[1])
-    vectors.add_vectors(list(vocabulary.counts), table)
-    for word, count in vocabulary.counts.items():
-        vectors.set_vecattr(word, "count", count)
-    return vectors
+        return left * np.sqrt(strengths)
 
 
 def _branches(paths: list[str]) -> np.ndarray:
@@ -99,13 +90,12 @@ def _branches(paths: list[str]) -> np.ndarray:
     return np.array([rows[path] for path in paths], np.float32)
 
 
-def neighbours(vectors: KeyedVectors, word: str, count: int = 10) -> list[str]:
+def neighbours(vectors: Vectors, word: str, count: int = 10) -> list[str]:
     """The nearest by cosine, and of equals the commonest. A word without a vector has none."""
-    if not word or (word := normal_form(word)) not in vectors:
+    if not word or (word := normal_form(word)) not in vectors.of:
         return []
-    with np.errstate(invalid="ignore"):
-        nearness = vectors.most_similar(word, topn=None).round(5)
-    nearest = (vectors.index_to_key[index] for index in np.argsort(-nearness, kind="stable")[: count + 1])
+    nearness = (vectors.table @ vectors.of[word]).round(5)
+    nearest = (vectors.words[index] for index in np.argsort(-nearness, kind="stable")[: count + 1])
     return [other for other in nearest if other != word][:count]
 
 
@@ -122,11 +112,10 @@ def read_pairs(path: Path) -> Pairs:
     return pairs
 
 
-def similarity(vectors: KeyedVectors, pairs: Pairs) -> dict[str, float | None]:
+def similarity(vectors: Vectors, pairs: Pairs) -> dict[str, float | None]:
     """Spearman's correlation of cosines with the given similarities, over the pairs that have vectors."""
-    known = [
-        (float(vectors.similarity(a, b)), given) for a, b, given in pairs if a in vectors and b in vectors
-    ]
+    of = vectors.of
+    known = [(float(of[a] @ of[b]), given) for a, b, given in pairs if a in of and b in of]
     columns = list(zip(*known, strict=True))
     varied = known and all(len(set(column)) > 1 for column in columns)
     correlation = round(float(spearmanr(*columns).statistic), 3) if varied else None

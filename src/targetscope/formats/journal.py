@@ -53,7 +53,7 @@ class Journal:
             for line in file:
                 try:
                     record = decoder.decode(line)
-                except (msgspec.DecodeError, UnicodeError):
+                except msgspec.DecodeError, UnicodeError:
                     break
                 if not line.endswith(b"\n"):
                     break

@@ -67,7 +67,7 @@ class TidyTable:
                 found = record.text[t.start : t.end], t.start, t.end, t.polarity, t.confidence, t.kind, t.name
                 yield [*first, *found, *scope, *last, *shares, *fields]
 
-    def frame(self, rows: Iterable[list[Any]] | None = None) -> "polars.DataFrame":
+    def frame(self, rows: Iterable[list[Any]] | None = None) -> polars.DataFrame:
         import polars
 
         return polars.DataFrame(list(self.rows() if rows is None else rows), self.types, orient="row")

@@ -1,6 +1,6 @@
 """Word vectors as text: GloVe has no header line, and word2vec and fastText have one."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,14 @@ def read_vectors(
     except ValueError as error:
         origin = next(origin for origin, numbers in rows.values() if not _parses(numbers, size))
         raise TargetscopeError(f"{origin}: expected a word and {size} numbers, as text") from error
+
+
+def write_vectors(words: Iterable[str], table: np.ndarray, path: Path) -> None:
+    numbers = " %.7g" * table.shape[1]
+    with path.open("w", encoding="utf-8") as file:
+        print(*table.shape, file=file)
+        for word, row in zip(words, table, strict=True):
+            print(word + numbers % tuple(row.tolist()), file=file)
 
 
 def _parse(lines: list[str], size: int) -> NDArray[np.float32]:

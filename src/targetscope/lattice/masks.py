@@ -37,7 +37,8 @@ def label_mask(
 
 
 def _named(indices: np.ndarray, names: Sequence[str], wanted: Collection[str]) -> Bools:
-    return np.array([name in wanted or ANY in wanted for name in names] + [False])[indices if names else -1]
+    named = np.array([name in wanted or ANY in wanted for name in names] + [False])
+    return np.asarray(named[indices if names else -1])
 
 
 def _only(lattice: Lattice, *states: np.ndarray) -> Bools:

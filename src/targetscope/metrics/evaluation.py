@@ -88,7 +88,11 @@ def paired_bootstrap(
 ) -> float:
     """The one-sided p-value that `first` has the higher F1: how often it does not, over resampled texts."""
     counts = np.array(
-        [list(map(MEASURES[measure], *judgeable(examples, system))) for system in (first, second)], float
+        [
+            list(map(MEASURES[measure], *judgeable(examples, system), strict=True))
+            for system in (first, second)
+        ],
+        float,
     )
     random, size = np.random.default_rng(0), len(examples)
     not_better = 0

@@ -88,7 +88,7 @@ def _spelled(spelling: str) -> date | None:
             parser.parse(spelling, default=datetime(2000 + 4 * n, 1 + 2 * n, 1), ignoretz=True)
             for n in (0, 1)
         )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     return first.date() if first == second and first.year in _YEARS else None
 

@@ -20,7 +20,7 @@ _CHARTED_TARGETS = 300
 _CHARTED_GROUPS = 24
 
 
-def render_page(report: "Report") -> str:
+def render_page(report: Report) -> str:
     script = "\n".join((_ASSETS / name).read_text("utf-8") for name in ("charts.js", "texts.js", "report.js"))
     template = jinja2.Template((_ASSETS / "report.html").read_text("utf-8"), autoescape=True)
     return template.render(
@@ -43,7 +43,7 @@ def _packed(data: dict[str, Any]) -> str:
     return base64.b64encode(gzip.compress(msgspec.json.encode(data), 3, mtime=0)).decode()
 
 
-def _summary(report: "Report") -> dict[str, Any]:
+def _summary(report: Report) -> dict[str, Any]:
     """What the charts show: every count is made here, and the page only draws."""
     ranked = [
         report.targets.top_k(_CHARTED_TARGETS // 3, by=[score, "target"]) for score in ("praise", "blame")
@@ -71,7 +71,7 @@ def _summary(report: "Report") -> dict[str, Any]:
     }
 
 
-def _details(report: "Report") -> dict[str, Any]:
+def _details(report: Report) -> dict[str, Any]:
     """The texts, and of the input's other columns only the two that the report is cut by."""
     texts = report.texts.select("row", "text", "group", pl.col("date", "period").cast(pl.String))
     columns = "text_index", "target", "polarity", "start", "end", "scope_start", "scope_end"

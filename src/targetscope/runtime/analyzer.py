@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -180,8 +181,8 @@ class Analyzer:
             if document.mentions is not None
             for mention, span in document.mentions[window]
         ]
-        for first in range(0, len(given), _GIVEN_AT_ONCE):
-            rows, mentions, spans = map(list, zip(*given[first : first + _GIVEN_AT_ONCE], strict=True))
+        for some in batched(given, _GIVEN_AT_ONCE, strict=False):
+            rows, mentions, spans = map(list, zip(*some, strict=True))
             answers = self._decoder.decode_given(scores[rows], lengths[rows], spans)
             for row, mention, found in zip(rows, mentions, answers, strict=True):
                 document, window = batch.windows[row]

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import FastAPI, HTTPException, Query, Request, Response
@@ -27,7 +27,6 @@ from targetscope.server.uploads import report_for
 from targetscope.text.language import known_languages
 from targetscope.types import Result
 
-T = TypeVar("T")
 _PAGE = Path(__file__).parent / "assets" / "page.html"
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; "
@@ -119,7 +118,7 @@ class Service:
         return HTMLResponse(_PAGE.read_bytes(), headers={"Content-Security-Policy": _PAGE_POLICY})
 
 
-async def _while_connected(request: Request, work: Awaitable[T]) -> T:
+async def _while_connected[T](request: Request, work: Awaitable[T]) -> T:
     """Long work stops when its caller hangs up. The body has been read, so nothing else can be received."""
     task, hang_up = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
     try:

@@ -41,7 +41,7 @@ class WordEncoder:
         self._encode_word = lru_cache(CACHED_WORDS)(self._encode_afresh)
 
     @classmethod
-    def of(cls, vocabulary: Sequence[str]) -> "WordEncoder":
+    def of(cls, vocabulary: Sequence[str]) -> WordEncoder:
         return cls(Tokenizer(models.WordLevel({word: n for n, word in enumerate(vocabulary)}, UNKNOWN)))
 
     def encode(self, forms: Sequence[str]) -> Encoded:

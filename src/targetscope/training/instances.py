@@ -98,7 +98,7 @@ def counted_batches(instances: Sequence[Instance], encoder: TextEncoder) -> Iter
 def sample_inputs(instances: Sequence[Instance], encoder: TextEncoder) -> list[Inputs]:
     """Batches of a few hundred random passages."""
     chosen = np.random.default_rng(0).permutation(len(instances))[:_SAMPLE_PASSAGES]
-    rows = [instances[index].encoded for index in chosen]
+    rows = [instances[index].encoded for index in chosen.tolist()]
     return [encoder.collate([rows[i] for i in batch]) for batch in plan_batches(list(map(len, rows)), 1)]
 
 

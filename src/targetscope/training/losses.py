@@ -18,7 +18,7 @@ class Counts(NamedTuple):
     states: Floats
     transitions: Floats | float
 
-    def minus(self, other: "Counts") -> "Counts":
+    def minus(self, other: Counts) -> Counts:
         return Counts(
             self.value - other.value, self.states - other.states, self.transitions - other.transitions
         )

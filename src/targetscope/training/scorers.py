@@ -61,7 +61,7 @@ class TransformerScorer(Scorer):
         with torch.autocast(hidden.device.type, enabled=False):
             return self.head(hidden.float()) @ self.sums
 
-    def relabelled(self, lattice: Lattice) -> "TransformerScorer":
+    def relabelled(self, lattice: Lattice) -> TransformerScorer:
         scorer = TransformerScorer(self.encoder, lattice)
         for row, feature in enumerate(scorer.features):
             if feature in self.features:
