@@ -37,7 +37,7 @@ def test_words_used_alike_are_neighbours_and_train_reads_them(run, tmp_path, toy
     (tmp_path / "pairs.csv").write_text(
         "A,B,Score\ncat,dog,9\ncat,red,1\nRed,blue,8\ncow,blue,2\ncat,zebra,7\n"
     )
-    options = f"--method {method} --size 9 --window 2 --epochs 30 --neighbours Cat --similarity pairs.csv"
+    options = f"--method {method} --size 9 --window 2 --epochs 60 --neighbours Cat --similarity pairs.csv"
     report = json.loads(run(f"vectors texts.txt -o out.txt --json {options}").stdout)
     assert set(report["neighbours"]["Cat"][:2]) == {"dog", "cow"}
     assert report["similarity"]["pairs.csv"]["known"] == 4

@@ -57,7 +57,9 @@ def _steps(
     distance = np.abs(np.subtract.outer(range(length), range(length)))
     # A window of random reach, on average.
     nearness = ((window + 1 - distance).clip(0) * (distance > 0) / window).astype(np.float32)
-    order, rows_a_step = random.permutation(len(words)), _STEP_WORDS // length
+    # With few distinct words, a long step would move each one many times from the same place.
+    rows_a_step = max(1, min(_STEP_WORDS, len(counts)) // length)
+    order = random.permutation(len(words))
     for first in range(0, len(order), rows_a_step):
         rows = order[first : first + rows_a_step]
         text = texts[rows, :, None]
