@@ -10,9 +10,9 @@ from measure import COMMAND, run, show
 
 Scores = dict[str, dict[str, float]]
 
-REVIEWS = "--from {build}/teacher --freeze 4 --epochs 3 --learning-rate 5e-5"
+REVIEWS = "--from {teacher} --freeze 4 --epochs 3 --learning-rate 5e-5"
 LARGE = "--freeze 10 --learning-rate 4e-5"
-LARGE_ENGLISH = f"--from {{build}}/large-teacher {LARGE} --epochs 2 --batch-words 250"
+LARGE_ENGLISH = f"--encoder FacebookAI/roberta-large {LARGE} --batch-words 250"
 SMALL = "--encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 3 --learning-rate 3e-4"
 SMALL_MULTILINGUAL = (
     "--encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --epochs 2 --learning-rate 2e-4"
@@ -23,8 +23,8 @@ SMALL_MULTILINGUAL = (
 class Benchmark:
     """`train`, `also` and `test` match files of the data folder. Without `test`, those of `train` are folds.
 
-    In `options`, {build} and {work} stand for those folders. To save time, one model may be tested on
-    several folds `together`, and then trains on none of them.
+    In `options`, {teacher} stands for that folder. To save time, one model may be tested on several
+    folds `together`, and then trains on none of them.
     """
 
     options: str
@@ -37,10 +37,12 @@ class Benchmark:
 
 TWEETS_EN, TWEETS_ES, NO_FOLD = "tweets/en/fold-*.coll", "tweets/es/fold-*.coll", "tweets/es/never-*.coll"
 BENCHMARKS = {
-    "tweets-en": Benchmark("--from {build}/teacher --freeze 6 --epochs 2 --learning-rate 7e-5", TWEETS_EN),
-    "large-tweets-en": Benchmark(LARGE_ENGLISH, TWEETS_EN, together=2),
+    "tweets-en": Benchmark("--from {teacher} --freeze 6 --epochs 2 --learning-rate 7e-5", TWEETS_EN),
+    "large-tweets-en": Benchmark(f"{LARGE_ENGLISH} --epochs 3", TWEETS_EN, together=3, tested_folds=3),
     "semeval14": Benchmark(REVIEWS, "semeval14/*-train.xml", "semeval14/*-test.xml"),
-    "large-laptops": Benchmark(LARGE_ENGLISH, "semeval14/laptops-train.xml", "semeval14/laptops-test.xml"),
+    "large-semeval14": Benchmark(
+        f"{LARGE_ENGLISH} --epochs 2", "semeval14/*-train.xml", "semeval14/*-test.xml"
+    ),
     "semeval16-en": Benchmark(REVIEWS, "semeval16/en-train.xml", "semeval16/en-test.xml"),
     "semeval16": Benchmark(
         f"--encoder FacebookAI/xlm-roberta-large {LARGE} --epochs 2",
@@ -103,12 +105,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder of docs/data.md")
     parser.add_argument("work", type=Path)
-    parser.add_argument("--build", type=Path, help="the folder where bundled/build.py left its teachers")
+    parser.add_argument("--teacher", type=Path, help="the teacher that bundled/build.py makes")
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
     parser.add_argument("--first", type=int, default=10, help="test on this many folds only")
     arguments = parser.parse_args()
-    if not arguments.build and any("{build}" in BENCHMARKS[name].options for name in arguments.only):
-        parser.error("some of these benchmarks start from a teacher, and need --build")
+    if not arguments.teacher and any("{teacher}" in BENCHMARKS[name].options for name in arguments.only):
+        parser.error("some of these benchmarks need --teacher")
     for name in arguments.only:
         run_benchmark(name, arguments)
 

@@ -14,7 +14,7 @@ import corpora
 import onnx
 import regex
 from onnx import numpy_helper
-from stages import FOR_BENCHMARKS, SHARES, STAGES, Stage
+from stages import SHARES, STAGES, Stage
 
 from targetscope.formats.corpora import read_examples
 from targetscope.runtime.folder import GRAPH
@@ -155,7 +155,7 @@ def typical(stage: Stage, sources: Sources) -> list[Example]:
 
 
 def run_stage(name: str, sources: Sources, data: Path, work: Path) -> None:
-    stage, random = (STAGES | FOR_BENCHMARKS)[name], Random(name)
+    stage, random = STAGES[name], Random(name)
     settings = stage.settings
     if settings.start_from:
         settings = replace(settings, start_from=str(work / settings.start_from))
@@ -176,7 +176,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder of docs/data.md")
     parser.add_argument("work", type=Path, help="where the teacher, the student and checkpoints go")
-    parser.add_argument("--only", nargs="+", choices=STAGES | FOR_BENCHMARKS, help="run these and stop")
+    parser.add_argument("--only", nargs="+", choices=STAGES, help="run these stages and stop")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources = read_sources(arguments.data)

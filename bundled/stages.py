@@ -155,22 +155,6 @@ STAGES = {
         clauses=True,
     ),
 }
-FOR_BENCHMARKS = {
-    "large-teacher": Stage(
-        replace(_TEACHER, encoder="FacebookAI/roberta-large", frozen_layers=10, learning_rate=4e-5),
-        {
-            "reviews": 0.8,
-            "tweets": 1,
-            "written": 0.08,
-            "mams": 0.5,
-            "tsa-md": 0.5,
-            "sentfin": 0.03,
-            "newsmtsc": 0.03,
-            "names": 0.15,
-        },
-    ),
-}
-"""Starting points for benchmarks/trained.py, which the bundled model does not need."""
 SHARES = {
     "first-student": 0.1,
     "side-student": 0.3,
