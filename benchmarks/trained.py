@@ -12,7 +12,6 @@ Scores = dict[str, dict[str, float]]
 
 REVIEWS = "--from {teacher} --freeze 4 --epochs 3 --learning-rate 5e-5"
 LARGE = "--freeze 10 --learning-rate 4e-5"
-LARGE_ENGLISH = f"--encoder FacebookAI/roberta-large {LARGE} --batch-words 250"
 SMALL = "--encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 3 --learning-rate 3e-4"
 SMALL_MULTILINGUAL = (
     "--encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --epochs 2 --learning-rate 2e-4"
@@ -38,10 +37,17 @@ class Benchmark:
 TWEETS_EN, TWEETS_ES, NO_FOLD = "tweets/en/fold-*.coll", "tweets/es/fold-*.coll", "tweets/es/never-*.coll"
 BENCHMARKS = {
     "tweets-en": Benchmark("--from {teacher} --freeze 6 --epochs 2 --learning-rate 7e-5", TWEETS_EN),
-    "large-tweets-en": Benchmark(f"{LARGE_ENGLISH} --epochs 3", TWEETS_EN, together=3, tested_folds=3),
+    "plain-tweets-en": Benchmark(
+        "--encoder FacebookAI/roberta-base --epochs 4 --learning-rate 5e-5 --batch-words 250",
+        TWEETS_EN,
+        together=3,
+        tested_folds=3,
+    ),
     "semeval14": Benchmark(REVIEWS, "semeval14/*-train.xml", "semeval14/*-test.xml"),
     "large-semeval14": Benchmark(
-        f"{LARGE_ENGLISH} --epochs 2", "semeval14/*-train.xml", "semeval14/*-test.xml"
+        f"--encoder FacebookAI/roberta-large {LARGE} --epochs 2 --batch-words 250",
+        "semeval14/*-train.xml",
+        "semeval14/*-test.xml",
     ),
     "semeval16-en": Benchmark(REVIEWS, "semeval16/en-train.xml", "semeval16/en-test.xml"),
     "semeval16": Benchmark(
