@@ -46,7 +46,7 @@ def word2vec(stream: Ints, *, cbow: bool, size: int, window: int, epochs: int, s
 def _steps(
     stream: Ints, counts: Ints, window: int, random: np.random.Generator
 ) -> Iterator[tuple[float, Ints, Table]]:
-    """The share of an epoch done, (rows, length) words, and (rows, length, length) 1s for words near each."""
+    """The share of an epoch done, (rows, length) words, and (rows, length, length) weights of nearness."""
     rarity = _COMMON_SHARE * counts.sum() / counts.clip(1)
     kept = (stream > UNKNOWN) & (random.random(len(stream)) < (np.sqrt(rarity) + rarity)[stream])
     length = max(32, 4 * window)
